@@ -1,0 +1,206 @@
+/* defft: fast Fourier transforms on NVIDIA GPUs and CPUs.
+ *
+ *     defft_problem problem = defft_batch_1d(DEFFT_C2C, 1024, 1000, DEFFT_DEVICE);
+ *     defft_plan *plan;
+ *     if (defft_plan_create(&problem, &plan) || defft_execute(plan, in, out, stream))
+ *         fprintf(stderr, "%s\n", defft_last_error());
+ *     defft_plan_destroy(plan);
+ *
+ * Every function is thread safe. docs/api.md is the reference. */
+#ifndef DEFFT_H
+#define DEFFT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define DEFFT_API __attribute__((visibility("default")))
+#define DEFFT_MUST_CHECK __attribute__((warn_unused_result))
+
+#define DEFFT_VERSION "0.1.0"
+#define DEFFT_MAX_AXES 8
+
+/* Numbers are never reused. */
+typedef enum {
+    DEFFT_OK = 0,
+    DEFFT_INVALID_ARGUMENT = 1,
+    DEFFT_OVERLAP = 2,         /* arrays overlap in a way that the plan cannot serve */
+    DEFFT_OUT_OF_MEMORY = 3,   /* on the host or the device */
+    DEFFT_WORKSPACE_LIMIT = 4, /* no plan fits the limit, or the workspace given is too small */
+    DEFFT_NO_GPU = 5,          /* no driver, no supported device, or a forked child */
+    DEFFT_WRONG_CONTEXT = 6,   /* the plan belongs to another CUDA context, or to a dead one */
+    DEFFT_DRIVER_ERROR = 7,
+    DEFFT_INTERNAL_ERROR = 8
+} defft_status;
+
+typedef enum { DEFFT_C2C, DEFFT_R2C, DEFFT_C2R } defft_kind;
+
+/* The sign of the exponent is negative for DEFFT_FORWARD. NumPy's rfft is a forward R2C, irfft an
+ * inverse C2R, ihfft an inverse R2C and hfft a forward C2R. */
+typedef enum { DEFFT_FORWARD, DEFFT_INVERSE } defft_direction;
+
+/* The type of one real number. A complex element is two of them, real part first. */
+typedef enum {
+    DEFFT_F32,
+    DEFFT_F64,
+    DEFFT_F16,
+    DEFFT_BF16,
+    DEFFT_I8, /* integers are for input only */
+    DEFFT_U8,
+    DEFFT_I16,
+    DEFFT_U16,
+    DEFFT_I32
+} defft_type;
+
+/* NumPy's norms: which direction is divided by the number of points N. */
+typedef enum {
+    DEFFT_NORM_BACKWARD, /* the inverse */
+    DEFFT_NORM_ORTHO,    /* both, by the root of N */
+    DEFFT_NORM_FORWARD,
+    DEFFT_NORM_NONE /* neither, as in cuFFT and FFTW */
+} defft_norm;
+
+/* Where the arrays live, and so what runs the plan. */
+typedef enum {
+    DEFFT_HOST,  /* the CPU */
+    DEFFT_DEVICE /* the GPU of the current CUDA context: device, managed or mapped pinned memory */
+} defft_memory;
+
+/* Strides count elements of their own array: complex elements, or real numbers on a real side. */
+typedef struct {
+    int64_t length; /* of the real side; the complex side of a real axis has length / 2 + 1 */
+    int64_t in_stride;
+    int64_t out_stride;
+    int64_t transform; /* 1: transform along this axis; 0: a batch axis */
+} defft_axis;
+
+/* Start from defft_batch_1d or defft_array, then change fields. The struct grows only at its end,
+ * and a field that `size` does not cover counts as zero. */
+typedef struct {
+    size_t size; /* sizeof(defft_problem) */
+    defft_kind kind;
+    defft_direction direction;
+    defft_memory memory;
+    defft_type precision; /* of the arithmetic: DEFFT_F32 or DEFFT_F64 */
+    defft_type in_type;
+    defft_type out_type;
+    defft_norm norm;
+    int32_t rank;
+    defft_axis axes[DEFFT_MAX_AXES]; /* the last transformed one is the real axis of R2C and C2R */
+    double scale;                    /* multiplies the result, on top of `norm` */
+    int32_t in_place;                /* 1: the plan also accepts in == out */
+    int32_t in_offsets;      /* 1: a list given at execution replaces in_stride on batch axis 0 */
+    int32_t out_offsets;     /* likewise for out_stride */
+    int32_t threads;         /* of a host plan; 0: one for each available core */
+    int64_t workspace_limit; /* bytes; DEFFT_NO_LIMIT by default */
+} defft_problem;
+
+#define DEFFT_NO_LIMIT INT64_MAX
+
+/* The arguments of one execution. Fields that are not needed stay zero. Grows like defft_problem. */
+typedef struct {
+    size_t size;    /* sizeof(defft_run) */
+    const void *in; /* the element at index 0 of every axis */
+    void *out;
+    void *stream;    /* a cudaStream_t or CUstream; a host plan ignores it */
+    void *workspace; /* in the plan's memory space, any alignment; NULL: the library provides it */
+    int64_t workspace_bytes;
+    /* One entry for each index of axis 0, in elements from `in` or `out`. The lists live in the
+     * plan's memory space and must stay unchanged until the execution has finished. */
+    const int64_t *in_offsets;
+    const int64_t *out_offsets;
+} defft_run;
+
+/* What a plan does. Grows like defft_problem. */
+typedef struct {
+    size_t size;      /* sizeof(defft_plan_info), set by the caller */
+    int64_t kernels;  /* distinct GPU kernels; 0 on the host */
+    int64_t launches; /* kernel launches in one execution */
+    int64_t trips;    /* through main memory */
+    int64_t workspace_bytes;
+} defft_plan_info;
+
+typedef struct defft_plan defft_plan;
+
+/* ---- Describe ---- */
+
+/* The body of defft_array, for bindings that cannot call inline functions. */
+DEFFT_API void defft_problem_init(defft_problem *problem, size_t size, defft_kind kind, int rank,
+                                  const int64_t *shape, uint32_t transform_mask,
+                                  defft_memory memory);
+
+/* Packed row-major f32 arrays. Bit i of `transform_mask` transforms axis i. C2R starts as an
+ * inverse and the other kinds as forward, with DEFFT_NORM_BACKWARD. */
+static inline defft_problem defft_array(defft_kind kind, int rank, const int64_t *shape,
+                                        uint32_t transform_mask, defft_memory memory) {
+    defft_problem problem;
+    defft_problem_init(&problem, sizeof problem, kind, rank, shape, transform_mask, memory);
+    return problem;
+}
+
+/* `batch` packed f32 rows of `length` points. */
+static inline defft_problem defft_batch_1d(defft_kind kind, int64_t length, int64_t batch,
+                                           defft_memory memory) {
+    const int64_t shape[2] = {batch, length};
+    return defft_array(kind, 2, shape, 2, memory);
+}
+
+/* Reads the one-line notation of docs/api.md. The caller sets problem->size. */
+DEFFT_API DEFFT_MUST_CHECK defft_status defft_problem_parse(const char *text,
+                                                            defft_problem *problem);
+
+/* Writes that notation, with the contract of snprintf. */
+DEFFT_API size_t defft_problem_format(const defft_problem *problem, char *text, size_t capacity);
+
+/* ---- Plan ---- */
+
+/* A device plan belongs to the calling thread's CUDA context, or to the primary context of device
+ * 0 if the thread has none. On failure *plan is NULL. */
+DEFFT_API DEFFT_MUST_CHECK defft_status defft_plan_create(const defft_problem *problem,
+                                                          defft_plan **plan);
+
+/* Never blocks: queued work and captured graphs keep what they need. Accepts NULL. */
+DEFFT_API void defft_plan_destroy(defft_plan *plan);
+
+DEFFT_API DEFFT_MUST_CHECK defft_status defft_plan_get_info(const defft_plan *plan,
+                                                            defft_plan_info *info);
+
+/* The plan's steps in words, one a line, with the contract of snprintf. */
+DEFFT_API size_t defft_plan_explain(const defft_plan *plan, char *text, size_t capacity);
+
+/* Frees every cached plan, kernel and workspace that nothing uses. */
+DEFFT_API void defft_cache_clear(void);
+
+/* ---- Execute ---- */
+
+/* A host plan returns when it is done. A device plan queues its work on `stream`. */
+DEFFT_API DEFFT_MUST_CHECK defft_status defft_execute(const defft_plan *plan, const void *in,
+                                                      void *out, void *stream);
+
+DEFFT_API DEFFT_MUST_CHECK defft_status defft_execute_run(const defft_plan *plan,
+                                                          const defft_run *run);
+
+/* ---- Device memory, for programs that do not link CUDA ---- */
+
+/* DEFFT_OK, and the name of the GPU that a device plan would use, or why there is none. */
+DEFFT_API DEFFT_MUST_CHECK defft_status defft_device_name(char *name, size_t capacity);
+
+DEFFT_API DEFFT_MUST_CHECK defft_status defft_device_alloc(size_t bytes, void **pointer);
+DEFFT_API void defft_device_free(void *pointer);
+
+/* Copies in either direction, in order with the default stream, and waits. */
+DEFFT_API DEFFT_MUST_CHECK defft_status defft_device_copy(void *to, const void *from, size_t bytes);
+
+/* ---- Errors ---- */
+
+/* The message of this thread's latest failure. */
+DEFFT_API const char *defft_last_error(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

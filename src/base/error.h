@@ -1,0 +1,11 @@
+/* The message behind defft_last_error. */
+#ifndef DEFFT_ERROR_H
+#define DEFFT_ERROR_H
+
+#include "defft.h"
+
+/* Records a message for this thread and returns `status`. */
+defft_status fail(defft_status status, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+#endif

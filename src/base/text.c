@@ -1,0 +1,33 @@
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static bool reserve(text *t, size_t extra) {
+    if (t->length + extra < t->capacity)
+        return true;
+    size_t capacity = 2 * (t->length + extra) + 256;
+    char *chars = realloc(t->chars, capacity);
+    if (!chars) {
+        t->failed = true;
+        return false;
+    }
+    t->chars = chars;
+    t->capacity = capacity;
+    return true;
+}
+
+void text_add(text *t, const char *format, ...) {
+    size_t needed = 0;
+    while (!t->failed && reserve(t, needed)) {
+        va_list args;
+        va_start(args, format);
+        needed = (size_t)vsnprintf(t->chars + t->length, t->capacity - t->length, format, args);
+        va_end(args);
+        if (t->length + needed < t->capacity) {
+            t->length += needed;
+            return;
+        }
+    }
+}

@@ -1,0 +1,17 @@
+/* A growing string. Start from {0}. It remembers a failed allocation, so callers check once. */
+#ifndef DEFFT_TEXT_H
+#define DEFFT_TEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+    char *chars; /* the owner frees it */
+    size_t length;
+    size_t capacity;
+    bool failed;
+} text;
+
+void text_add(text *t, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+#endif

@@ -1,0 +1,19 @@
+/* Prints IR as a PTX module with one entry point. */
+#ifndef DEFFT_PTX_H
+#define DEFFT_PTX_H
+
+#include "base/text.h"
+#include "ir/ir.h"
+
+typedef struct {
+    const char *name;
+    int sm; /* 90 for sm_90 */
+    int params;
+    int threads;
+    int blocks_per_sm; /* the assembler limits registers so that these fit */
+} ptx_entry;
+
+/* `ir` is finished. Shared memory is dynamic, and the cluster size is given at launch. */
+void ptx_print(const ir_code *ir, const ptx_entry *entry, text *out);
+
+#endif

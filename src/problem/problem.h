@@ -1,0 +1,67 @@
+/* A validated transform in canonical form: plain data, with no padding, that can be hashed and
+ * compared as bytes. Direction and scale are no part of it: they are arguments of an execution. */
+#ifndef DEFFT_PROBLEM_H
+#define DEFFT_PROBLEM_H
+
+#include "defft.h"
+
+#include <stdbool.h>
+
+typedef struct {
+    int64_t n;
+    int64_t in_stride; /* in elements */
+    int64_t out_stride;
+} problem_axis;
+
+typedef struct {
+    defft_kind kind;
+    defft_type precision;
+    defft_type in_type;
+    defft_type out_type;
+    /* `in` may equal `out`; members of the batch then keep clear of each other's bytes. */
+    int32_t in_place;
+    int32_t in_listed; /* a list of offsets replaces batch[0].in_stride, which is 0 */
+    int32_t out_listed;
+    int32_t threads;
+    int32_t transform_rank; /* at least 1 */
+    int32_t batch_rank;     /* at least 1 */
+    /* Largest output stride first, but a real axis is last. Only a real or sole axis has n = 1. */
+    problem_axis transform[DEFFT_MAX_AXES];
+    /* Largest output stride first, but a listed axis is first. Axes that continue each other on
+     * both sides are merged. Only a listed or sole axis has n = 1. */
+    problem_axis batch[DEFFT_MAX_AXES];
+    int64_t workspace_limit;
+} problem;
+
+/* One execution of a problem, for either back end. */
+typedef struct {
+    const void *in;
+    void *out;
+    void *workspace; /* aligned to WORKSPACE_ALIGNMENT; its contents are unknown */
+    const int64_t *in_offsets;
+    const int64_t *out_offsets;
+    bool inverse;
+    double scale; /* with the norm */
+} problem_run;
+
+enum { WORKSPACE_ALIGNMENT = 256 };
+
+/* Validates `described` and reduces it. */
+defft_status problem_canonical(const defft_problem *described, problem *canonical);
+
+/* Bytes in one real number. */
+int type_bytes(defft_type type);
+
+/* One axis of two arrays that start at the same address. Strides are in bytes. */
+typedef struct {
+    int64_t in_n, out_n;
+    int64_t in_stride, out_stride;
+    bool independent; /* its indices are worked on at different times */
+} overlap_axis;
+
+/* Whether no unit of work writes bytes that another unit reads. A unit spans every axis that is
+ * not independent. False where that cannot be proved. */
+bool overlap_is_safe(const overlap_axis *axes, int count, int in_element_bytes,
+                     int out_element_bytes);
+
+#endif
