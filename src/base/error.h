@@ -8,4 +8,12 @@
 defft_status fail(defft_status status, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/* Returns from the calling function if `call` fails. */
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        defft_status tried = (call);                                                               \
+        if (tried != DEFFT_OK)                                                                     \
+            return tried;                                                                          \
+    } while (0)
+
 #endif

@@ -31,3 +31,11 @@ void text_add(text *t, const char *format, ...) {
         }
     }
 }
+
+size_t text_deliver(text *t, char *buffer, size_t capacity) {
+    int length =
+        snprintf(buffer, buffer ? capacity : 0, "%s", t->chars && !t->failed ? t->chars : "");
+    free(t->chars);
+    *t = (text){0};
+    return (size_t)length;
+}

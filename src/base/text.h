@@ -14,4 +14,7 @@ typedef struct {
 
 void text_add(text *t, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* Hands the string over with the contract of snprintf, and frees it. */
+size_t text_deliver(text *t, char *buffer, size_t capacity);
+
 #endif

@@ -49,6 +49,12 @@ enum { WORKSPACE_ALIGNMENT = 256 };
 /* Validates `described` and reduces it. */
 defft_status problem_canonical(const defft_problem *described, problem *canonical);
 
+/* Whether the batch has no members. Back ends never see such a problem. */
+static inline bool problem_is_empty(const problem *p) { return p->batch[0].n == 0; }
+
+/* The factor that the norm and scale of a valid problem put on the result. */
+double problem_scale(const defft_problem *described);
+
 /* Bytes in one real number. */
 int type_bytes(defft_type type);
 
@@ -63,5 +69,17 @@ typedef struct {
  * not independent. False where that cannot be proved. */
 bool overlap_is_safe(const overlap_axis *axes, int count, int in_element_bytes,
                      int out_element_bytes);
+
+/* The bytes from `begin` up to `end`, counted from an array's element 0. */
+typedef struct {
+    int64_t begin, end;
+} byte_range;
+
+/* What each array spans. A listed axis counts as one index. */
+void problem_ranges(const problem *p, byte_range *in, byte_range *out);
+
+/* Whether the arrays share no byte when `out` lies `distance` bytes after `in`. False where that
+ * cannot be proved. */
+bool problem_arrays_are_apart(const problem *p, int64_t distance);
 
 #endif

@@ -1,0 +1,90 @@
+#include "base/error.h"
+#include "base/integer.h"
+#include "problem/layout.h"
+
+_Static_assert(sizeof(problem) == 10 * sizeof(int32_t) + sizeof(problem_axis[2 * DEFFT_MAX_AXES]) +
+                                      sizeof(int64_t),
+               "a problem is compared as bytes, so it must have no padding");
+
+/* The stride of an axis of length 1 is arbitrary, and must not tell two problems apart. */
+static const problem_axis unit_transform = {1, 1, 1}, unit_batch = {1, 0, 0};
+
+static problem_axis axis_of(const defft_axis *axis) {
+    return (problem_axis){axis->length, axis->in_stride, axis->out_stride};
+}
+
+/* Keeps the axes in order of falling output stride. */
+static void insert_axis(problem_axis *axes, int32_t *count, problem_axis axis) {
+    int at = (*count)++;
+    for (; at > 0 && abs64(axes[at - 1].out_stride) < abs64(axis.out_stride); at--)
+        axes[at] = axes[at - 1];
+    axes[at] = axis;
+}
+
+static void take_transform(const defft_problem *d, problem *p) {
+    int real = real_axis(d);
+    for (int i = 0; i < d->rank; i++)
+        if (d->axes[i].transform && d->axes[i].length > 1 && i != real)
+            insert_axis(p->transform, &p->transform_rank, axis_of(&d->axes[i]));
+    if (real >= 0 && d->axes[real].length > 1)
+        p->transform[p->transform_rank++] = axis_of(&d->axes[real]);
+    else if (real >= 0 || p->transform_rank == 0)
+        p->transform[p->transform_rank++] = unit_transform;
+}
+
+static bool continues(problem_axis outer, problem_axis inner) {
+    return outer.in_stride == inner.n * inner.in_stride &&
+           outer.out_stride == inner.n * inner.out_stride;
+}
+
+static void take_batch(const defft_problem *d, problem *p) {
+    int listed = d->in_offsets || d->out_offsets;
+    if (listed) {
+        problem_axis axis = d->axes[0].length > 1 ? axis_of(&d->axes[0]) : unit_batch;
+        axis.in_stride = d->in_offsets ? 0 : axis.in_stride;
+        axis.out_stride = d->out_offsets ? 0 : axis.out_stride;
+        p->batch[p->batch_rank++] = axis;
+    }
+    problem_axis sorted[DEFFT_MAX_AXES];
+    int32_t count = 0;
+    for (int i = listed; i < d->rank; i++)
+        if (!d->axes[i].transform && d->axes[i].length > 1)
+            insert_axis(sorted, &count, axis_of(&d->axes[i]));
+    for (int i = 0; i < count; i++) {
+        problem_axis axis = sorted[i];
+        if (i > 0 && continues(sorted[i - 1], sorted[i]))
+            axis.n *= p->batch[--p->batch_rank].n;
+        p->batch[p->batch_rank++] = axis;
+    }
+    if (p->batch_rank == 0)
+        p->batch[p->batch_rank++] = unit_batch;
+}
+
+static bool has_empty_axis(const defft_problem *d) {
+    for (int i = 0; i < d->rank; i++)
+        if (d->axes[i].length == 0)
+            return true;
+    return false;
+}
+
+defft_status problem_canonical(const defft_problem *described, problem *canonical) {
+    defft_problem d;
+    TRY(sized_read(&d, sizeof d, described, PROBLEM_LEAST_SIZE, "problem"));
+    TRY(check_description(&d));
+    *canonical = (problem){.kind = d.kind,
+                           .precision = d.precision,
+                           .in_type = d.in_type,
+                           .out_type = d.out_type,
+                           .in_place = d.in_place,
+                           .in_listed = d.in_offsets,
+                           .out_listed = d.out_offsets,
+                           .threads = d.memory == DEFFT_HOST ? d.threads : 0,
+                           .workspace_limit = d.workspace_limit};
+    take_transform(&d, canonical);
+    if (has_empty_axis(&d)) {
+        canonical->batch_rank = 1;
+        return DEFFT_OK;
+    }
+    take_batch(&d, canonical);
+    return check_overlap(canonical);
+}

@@ -1,0 +1,25 @@
+/* What the files of this folder share about layouts. */
+#ifndef DEFFT_LAYOUT_H
+#define DEFFT_LAYOUT_H
+
+#include "base/sized.h"
+#include "problem/problem.h"
+
+#define PROBLEM_LEAST_SIZE SIZE_THROUGH(defft_problem, scale)
+
+/* The index of the real axis, or -1. */
+int real_axis(const defft_problem *described);
+
+/* Gives every axis its row-major strides. In place, the real side is padded to fit the other. */
+void pack_strides(defft_problem *described);
+
+/* Refuses a field that is outside the range of its type. */
+defft_status check_fields(const defft_problem *described);
+
+/* Refuses that, and any description that makes no sense or is past a limit. */
+defft_status check_description(const defft_problem *described);
+
+/* Refuses an output that overlaps itself, and a layout that cannot work in place. */
+defft_status check_overlap(const problem *p);
+
+#endif
