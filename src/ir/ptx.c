@@ -1,0 +1,308 @@
+/* The PTX of arithmetic, control and the module around them. */
+#include "ir/ptx_printer.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct {
+    const char *name;
+    char letter;
+} types[] = {[IR_BOOL] = {"pred", 'p'},
+             [IR_I32] = {"s32", 'r'},
+             [IR_I64] = {"s64", 'l'},
+             [IR_F32] = {"f32", 'f'},
+             [IR_F64] = {"f64", 'd'}};
+
+/* Operations that are one instruction on operands of the result's type. */
+static const struct {
+    const char *integer, *real;
+} plain[IR_OP_COUNT] = {
+    [IR_ADD] = {"add", "add.rn"}, [IR_SUB] = {"sub", "sub.rn"}, [IR_MUL] = {"mul.lo", "mul.rn"},
+    [IR_FMA] = {NULL, "fma.rn"},  [IR_NEG] = {NULL, "neg"},     [IR_AND] = {"and", NULL},
+    [IR_OR] = {"or", NULL},       [IR_NOT] = {"not", NULL},     [IR_GET] = {"mov", "mov"}};
+
+/* Operations that are always the same text. */
+static const char *const fixed[IR_OP_COUNT] = {[IR_BARRIER] = "bar.sync 0",
+                                               [IR_CLUSTER_WAIT] = "barrier.cluster.wait.aligned",
+                                               [IR_AWAIT_PREVIOUS] = "griddepcontrol.wait",
+                                               [IR_ADMIT_FOLLOWING] =
+                                                   "griddepcontrol.launch_dependents"};
+
+const char *ptx_type_name(ir_type type) { return types[type].name; }
+
+ptx_word ptx_register(ir_type type, int32_t number) {
+    ptx_word word = {{'%', types[type].letter}};
+    int digits = 1;
+    for (int32_t rest = number; rest >= 10; rest /= 10)
+        digits++;
+    for (; digits > 0; digits--, number /= 10)
+        word.s[1 + digits] = (char)('0' + number % 10);
+    return word;
+}
+
+ptx_word ptx_temporary(ptx_printer *p, ir_type type) {
+    return ptx_register(type, p->registers[type]++);
+}
+
+static ptx_word immediate(const ir_node *node) {
+    ptx_word word;
+    float single = (float)node->real;
+    uint32_t bits = 0;
+    memcpy(&bits, &single, sizeof bits);
+    if (node->type == IR_F32)
+        snprintf(word.s, sizeof word.s, "0f%08" PRIX32, bits);
+    else if (node->type == IR_F64)
+        snprintf(word.s, sizeof word.s, "0d%016" PRIX64, (uint64_t)node->integer);
+    else
+        snprintf(word.s, sizeof word.s, "%" PRId64, node->integer);
+    return word;
+}
+
+ptx_word ptx_operand(const ptx_printer *p, ir_ref ref) {
+    const ir_node *node = ir_at(p->ir, ref);
+    if (node->op == IR_CONST && node->type != IR_BOOL)
+        return immediate(node);
+    return ptx_register(node->type, p->number[ref]);
+}
+
+ptx_word ptx_operand_as(ptx_printer *p, ir_ref ref, ir_type type) {
+    const ir_node *node = ir_at(p->ir, ref);
+    if (node->type == type || (node->op == IR_CONST && type == IR_I64))
+        return ptx_operand(p, ref);
+    ptx_word converted = ptx_temporary(p, type);
+    PTX_LINE(p, "cvt.%s.%s %s, %s", types[type].name, types[node->type].name, converted.s,
+             ptx_operand(p, ref).s);
+    return converted;
+}
+
+static void print_plain(ptx_printer *p, const ir_node *node, ptx_word result) {
+    ptx_word args[3];
+    int count = 0;
+    for (; count < 3 && node->args[count]; count++)
+        args[count] = ptx_operand_as(p, node->args[count], node->type);
+    const char *name = node->type >= IR_F32 ? plain[node->op].real : plain[node->op].integer;
+    const char *type = types[node->type].name;
+    if (count == 3)
+        PTX_LINE(p, "%s.%s %s, %s, %s, %s", name, type, result.s, args[0].s, args[1].s, args[2].s);
+    else if (count == 2)
+        PTX_LINE(p, "%s.%s %s, %s, %s", name, type, result.s, args[0].s, args[1].s);
+    else
+        PTX_LINE(p, "%s.%s %s, %s", name, type, result.s, args[0].s);
+}
+
+static ir_type widest_operand(const ptx_printer *p, const ir_node *node) {
+    bool wide = ir_at(p->ir, node->args[0])->type == IR_I64;
+    return wide || ir_at(p->ir, node->args[1])->type == IR_I64 ? IR_I64 : IR_I32;
+}
+
+/* For a small dividend, one narrow multiplication and a shift. */
+static bool print_small_division(ptx_printer *p, const ir_node *node, ptx_word result) {
+    uint64_t high = (uint64_t)ir_at(p->ir, node->args[0])->high;
+    uint64_t divisor = (uint64_t)ir_at(p->ir, node->args[1])->integer;
+    int shift = 0;
+    while (high * divisor >= (uint64_t)1 << shift)
+        shift++;
+    uint64_t factor = (((uint64_t)1 << shift) + divisor - 1) / divisor;
+    if (shift > 31 || (divisor & (divisor - 1)) == 0 || high * factor > UINT32_MAX)
+        return false;
+    ptx_word a = ptx_operand(p, node->args[0]), product = ptx_temporary(p, IR_I32);
+    ptx_word quotient = node->op == IR_DIV ? result : ptx_temporary(p, IR_I32);
+    PTX_LINE(p, "mul.lo.u32 %s, %s, %" PRIu64, product.s, a.s, factor);
+    PTX_LINE(p, "shr.u32 %s, %s, %d", quotient.s, product.s, shift);
+    if (node->op == IR_REM)
+        PTX_LINE(p, "mad.lo.s32 %s, %s, -%" PRIu64 ", %s", result.s, quotient.s, divisor, a.s);
+    return true;
+}
+
+/* Operations that need their operands whole, even where the result is narrow. */
+static void print_unsplittable(ptx_printer *p, const ir_node *node, ptx_word result) {
+    ir_type type = widest_operand(p, node);
+    if (node->op != IR_MIN && type == IR_I32 && print_small_division(p, node, result))
+        return;
+    const char *name = node->op == IR_MIN ? "min.s" : node->op == IR_DIV ? "div.u" : "rem.u";
+    ptx_word a = ptx_operand_as(p, node->args[0], type), b = ptx_operand_as(p, node->args[1], type);
+    ptx_word whole = type == node->type ? result : ptx_temporary(p, type);
+    PTX_LINE(p, "%s%d %s, %s, %s", name, type == IR_I64 ? 64 : 32, whole.s, a.s, b.s);
+    if (type != node->type)
+        PTX_LINE(p, "cvt.s32.s64 %s, %s", result.s, whole.s);
+}
+
+static void print_comparison(ptx_printer *p, const ir_node *node, ptx_word result) {
+    ir_type type = widest_operand(p, node);
+    ptx_word a = ptx_operand_as(p, node->args[0], type), b = ptx_operand_as(p, node->args[1], type);
+    PTX_LINE(p, "setp.%s.%s %s, %s, %s", node->op == IR_LESS ? "lt" : "eq", types[type].name,
+             result.s, a.s, b.s);
+}
+
+static void print_select(ptx_printer *p, const ir_node *node, ptx_word result) {
+    ptx_word yes = ptx_operand_as(p, node->args[1], node->type);
+    ptx_word no = ptx_operand_as(p, node->args[2], node->type);
+    PTX_LINE(p, "selp.%s %s, %s, %s, %s", types[node->type].name, result.s, yes.s, no.s,
+             ptx_operand(p, node->args[0]).s);
+}
+
+static void print_value(ptx_printer *p, const ir_node *node, ptx_word result) {
+    ptx_word a = ptx_operand(p, node->args[0]), b = ptx_operand(p, node->args[1]);
+    const char *type = types[node->type].name;
+    switch (node->op) {
+    case IR_CONST:
+        if (node->type == IR_BOOL)
+            PTX_LINE(p, "setp.eq.s32 %s, %d, 1", result.s, (int)node->integer);
+        break;
+    case IR_VARIABLE:
+        break;
+    case IR_PARAM:
+        PTX_LINE(p, "ld.param.%s %s, [p%d]", type, result.s, (int)node->integer);
+        break;
+    case IR_THREAD:
+    case IR_BLOCK:
+        PTX_LINE(p, "mov.u32 %s, %%%s.x", result.s, node->op == IR_THREAD ? "tid" : "ctaid");
+        break;
+    case IR_DIV:
+    case IR_REM:
+    case IR_MIN:
+        print_unsplittable(p, node, result);
+        break;
+    case IR_LESS:
+    case IR_EQUAL:
+        print_comparison(p, node, result);
+        break;
+    case IR_SELECT:
+        print_select(p, node, result);
+        break;
+    case IR_CONVERT:
+        PTX_LINE(p, "cvt.%s %s, %s", node->type == IR_F32 ? "rn.f32.f64" : "f64.f32", result.s,
+                 a.s);
+        break;
+    case IR_REMOTE:
+        PTX_LINE(p, "add.s32 %s, %%shared, %s", result.s, a.s);
+        PTX_LINE(p, "mapa.shared::cluster.u32 %s, %s, %s", result.s, result.s, b.s);
+        break;
+    case IR_TICKET:
+        PTX_LINE(p, "atom.relaxed.gpu.global.add.u32 %s, [%s], 1", result.s, a.s);
+        break;
+    default:
+        if (node->op == IR_MUL && node->type == IR_I64 && widest_operand(p, node) == IR_I32)
+            PTX_LINE(p, "mul.wide.s32 %s, %s, %s", result.s, a.s, b.s);
+        else
+            print_plain(p, node, result);
+    }
+}
+
+static ir_ref innermost_loop(const ptx_printer *p) {
+    int depth = p->depth - 1;
+    while (depth > 0 && ir_at(p->ir, p->open[depth])->op != IR_LOOP)
+        depth--;
+    return p->open[depth];
+}
+
+static void print_await(ptx_printer *p, ir_ref ref, ptx_word address) {
+    ptx_word target = ptx_operand_as(p, ir_at(p->ir, ref)->args[1], IR_I32);
+    ptx_word seen = ptx_temporary(p, IR_I32), early = ptx_temporary(p, IR_BOOL);
+    text_add(&p->body, "start%d:\n", ref);
+    PTX_LINE(p, "ld.acquire.gpu.global.u32 %s, [%s]", seen.s, address.s);
+    PTX_LINE(p, "setp.lt.s32 %s, %s, %s", early.s, seen.s, target.s);
+    PTX_LINE(p, "@%s bra start%d", early.s, ref);
+}
+
+static void print_effect(ptx_printer *p, ir_ref ref) {
+    const ir_node *node = ir_at(p->ir, ref);
+    ptx_word a = ptx_operand(p, node->args[0]);
+    ir_type type = ir_at(p->ir, node->args[0])->type;
+    switch (node->op) {
+    case IR_SET:
+        PTX_LINE(p, "mov.%s %s, %s", types[type].name, a.s,
+                 ptx_operand_as(p, node->args[1], type).s);
+        break;
+    case IR_IF:
+        PTX_LINE(p, "@!%s bra end%d", a.s, ref);
+        p->open[p->depth++] = ref;
+        break;
+    case IR_ELSE:
+        text_add(&p->body, "\tbra end%d;\nend%d:\n", ref, p->open[p->depth - 1]);
+        p->open[p->depth - 1] = ref;
+        break;
+    case IR_END_IF:
+        text_add(&p->body, "end%d:\n", p->open[--p->depth]);
+        break;
+    case IR_LOOP:
+        text_add(&p->body, "start%d:\n", ref);
+        p->open[p->depth++] = ref;
+        break;
+    case IR_BREAK:
+        PTX_LINE(p, "@%s bra.uni end%d", a.s, innermost_loop(p));
+        break;
+    case IR_END_LOOP:
+        p->depth--;
+        text_add(&p->body, "\tbra.uni start%d;\nend%d:\n", p->open[p->depth], p->open[p->depth]);
+        break;
+    case IR_CLUSTER_ARRIVE:
+        PTX_LINE(p, "barrier.cluster.arrive.%s.aligned", node->integer ? "release" : "relaxed");
+        break;
+    case IR_SIGNAL:
+        PTX_LINE(p, "red.release.gpu.global.add.u32 [%s], 1", a.s);
+        break;
+    case IR_AWAIT:
+        print_await(p, ref, a);
+        break;
+    default:
+        PTX_LINE(p, "%s", fixed[node->op]);
+    }
+}
+
+static void print_node(ptx_printer *p, ir_ref ref) {
+    const ir_node *node = ir_at(p->ir, ref);
+    if (node->op == IR_PART) {
+        p->number[ref] = p->number[node->args[0]] + (int32_t)node->integer;
+        return;
+    }
+    p->number[ref] = p->registers[node->type];
+    p->registers[node->type] += node->op == IR_LOAD ? node->access.parts : 1;
+    if (node->op == IR_LOAD || node->op == IR_STORE || node->op == IR_PREFETCH)
+        ptx_print_access(p, ref);
+    else if (node->type == IR_VOID)
+        print_effect(p, ref);
+    else
+        print_value(p, node, ptx_register(node->type, p->number[ref]));
+}
+
+/* The oldest target and PTX version with the instructions that are printed for `sm`. */
+static const char *header_for(int sm) {
+    if (sm >= 90)
+        return ".version 8.0\n.target sm_90";
+    return sm >= 80 ? ".version 7.4\n.target sm_80" : ".version 6.3\n.target sm_75";
+}
+
+static void print_module(const ptx_printer *p, const ptx_entry *entry, text *out) {
+    text_add(out, "%s\n.address_size 64\n", header_for(entry->sm));
+    text_add(out, ".extern .shared .align 16 .b8 shared[];\n.visible .entry %s(", entry->name);
+    for (int i = 0; i < entry->params; i++)
+        text_add(out, "%s.param .b64 p%d", i ? ", " : "", i);
+    text_add(out, ")\n.maxntid %d, 1, 1\n.minnctapersm %d\n{\n", entry->threads,
+             entry->blocks_per_sm);
+    for (ir_type type = IR_BOOL; type <= IR_F64; type++)
+        text_add(out, "\t.reg .%s %%%c<%d>;\n", types[type].name, types[type].letter,
+                 p->registers[type] + 1);
+    text_add(out, "\t.reg .b16 %%h<2>;\n\t.reg .b32 %%shared, %%w<2>;\n\t.reg .b64 %%policy<3>;\n");
+    text_add(out, "\tmov.u32 %%shared, shared;\n");
+    if (entry->sm >= 80)
+        text_add(out,
+                 "\tcreatepolicy.fractional.L2::evict_first.b64 %%policy%d;\n"
+                 "\tcreatepolicy.fractional.L2::evict_last.b64 %%policy%d;\n",
+                 IR_REUSE_NEVER, IR_REUSE_SOON);
+    text_add(out, "%s\tret;\n}\n", p->body.chars ? p->body.chars : "");
+}
+
+void ptx_print(const ir_code *ir, const ptx_entry *entry, text *out) {
+    ptx_printer p = {.ir = ir, .sm = entry->sm};
+    p.number = calloc((size_t)ir->count + 1, sizeof *p.number);
+    for (ir_ref ref = 1; p.number && ref < ir->count; ref++)
+        if (ir->nodes[ref].live)
+            print_node(&p, ref);
+    out->failed |= !p.number || p.body.failed;
+    print_module(&p, entry, out);
+    free(p.body.chars);
+    free(p.number);
+}

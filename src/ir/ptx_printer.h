@@ -1,0 +1,39 @@
+/* What the files of the PTX printer share. */
+#ifndef DEFFT_PTX_PRINTER_H
+#define DEFFT_PTX_PRINTER_H
+
+#include "ir/ptx.h"
+
+enum { PTX_MAX_DEPTH = 16 };
+
+typedef struct {
+    const ir_code *ir;
+    int sm;
+    text body;
+    int32_t *number; /* of each node's register, among those of its type */
+    int32_t registers[IR_F64 + 1];
+    ir_ref open[PTX_MAX_DEPTH]; /* the enclosing IR_IF, IR_ELSE and IR_LOOP nodes */
+    int depth;
+} ptx_printer;
+
+/* A register or an immediate. */
+typedef struct {
+    char s[24];
+} ptx_word;
+
+/* Adds one instruction to the body. */
+#define PTX_LINE(p, format, ...) text_add(&(p)->body, "\t" format ";\n", __VA_ARGS__)
+
+const char *ptx_type_name(ir_type type);
+ptx_word ptx_register(ir_type type, int32_t number);
+ptx_word ptx_temporary(ptx_printer *p, ir_type type);
+
+/* The value as it is. */
+ptx_word ptx_operand(const ptx_printer *p, ir_ref ref);
+/* The value in `type`, converted first if it is an integer of the other width. */
+ptx_word ptx_operand_as(ptx_printer *p, ir_ref ref, ir_type type);
+
+/* IR_LOAD, IR_STORE and IR_PREFETCH. */
+void ptx_print_access(ptx_printer *p, ir_ref ref);
+
+#endif
