@@ -1,0 +1,133 @@
+/* Finds races. Two accesses to one place, of which one writes, must be ordered by the kernel's own
+ * synchronisation: the order in which the emulator happened to run them counts for nothing, not
+ * even within a warp. */
+#include "base/integer.h"
+#include "emulator/machine.h"
+#include "support/allocate.h"
+
+#include <string.h>
+
+static stamp stamp_of(const warp *w, unsigned lane) {
+    return (stamp){w->block->serial, w->phase, w->first_thread + lane};
+}
+
+static vector_clock clock_of(const warp *w, unsigned lane) {
+    return w->acquiring >> lane & 1 ? w->block->acquired : w->block->known;
+}
+
+/* A cluster arrival always orders earlier reads, but earlier writes only if it releases. */
+static bool ordered_across_blocks(const warp *w, unsigned lane, stamp earlier, bool wrote) {
+    const launch *l = w->launch;
+    const cluster *c = w->block->cluster;
+    uint32_t rank = earlier.block - c->blocks[0].serial;
+    if (rank < (uint32_t)l->kernel->cluster && w->waits > 0) {
+        const arrival *last = &c->arrivals[w->waits % ARRIVALS_KEPT];
+        if (earlier.phase < (wrote ? last->released_phase[rank] : last->phase[rank]))
+            return true;
+    }
+    return l->program.signals && earlier.phase < clock_of(w, lane)[earlier.block - l->first_serial];
+}
+
+static inline bool ordered(const warp *w, unsigned lane, stamp earlier, bool wrote) {
+    if (earlier.block < w->launch->first_serial)
+        return true;
+    if (earlier.block == w->block->serial &&
+        (earlier.phase < w->block->barrier_phase || earlier.thread == w->first_thread + lane))
+        return true;
+    return ordered_across_blocks(w, lane, earlier, wrote);
+}
+
+static _Noreturn void race(const warp *w, unsigned lane, const char *where, const char *sequence,
+                           stamp earlier) {
+    char who[32] = "several threads";
+    if (earlier.thread != MANY_THREADS)
+        (void)snprintf(who, sizeof who, "thread %d", earlier.thread);
+    fault(w, lane, "race on %s: %s by %s of block %u in phase %d", where, sequence, who,
+          earlier.block - w->launch->first_serial, earlier.phase);
+}
+
+static void add_reader(const warp *w, unsigned lane, cell *c) {
+    stamp now = stamp_of(w, lane);
+    stamp *kept = &c->readers[c->readers[1].block == now.block];
+    if (ordered(w, lane, *kept, false)) {
+        *kept = now;
+    } else if (kept->block == now.block) {
+        *kept = (stamp){now.block, max64(kept->phase, now.phase), MANY_THREADS};
+    } else {
+        c->readers[1] = *kept;
+        *kept = now;
+    }
+}
+
+void order_read(const warp *w, unsigned lane, cell *cells, int count, const char *where) {
+    for (cell *c = cells; c < cells + count; c++) {
+        if (!ordered(w, lane, c->writer, true))
+            race(w, lane, where, "read after a write", c->writer);
+        add_reader(w, lane, c);
+    }
+}
+
+void order_write(const warp *w, unsigned lane, cell *cells, int count, const char *where) {
+    for (cell *c = cells; c < cells + count; c++) {
+        if (!ordered(w, lane, c->writer, true))
+            race(w, lane, where, "write after a write", c->writer);
+        for (int i = 0; i < COUNT_OF(c->readers); i++)
+            if (!ordered(w, lane, c->readers[i], false))
+                race(w, lane, where, "write after a read", c->readers[i]);
+        *c = (cell){.writer = stamp_of(w, lane)};
+    }
+}
+
+static void join(const launch *l, vector_clock into, const uint32_t *from) {
+    for (int64_t i = 0; i < l->blocks; i++)
+        into[i] = into[i] < from[i] ? from[i] : into[i];
+}
+
+static counter *counter_at(launch *l, const uint32_t *address) {
+    for (int i = l->counter_count - 1; i >= 0; i--)
+        if (l->counters[i].address == address)
+            return &l->counters[i];
+    l->counters = must_exist(reallocarray(l->counters, l->counter_count + 1, sizeof(counter)));
+    l->counters[l->counter_count] = (counter){.address = address, .first_value = *address};
+    return &l->counters[l->counter_count++];
+}
+
+/* A signal releases what its block did before the last barrier, and all that its thread knows. */
+void order_signal(warp *w, unsigned lane, const uint32_t *address) {
+    launch *l = w->launch;
+    counter *c = counter_at(l, address);
+    vector_clock clock = allocate(l->blocks, sizeof *clock);
+    clock[w->block->index] = w->block->barrier_phase;
+    join(l, clock, clock_of(w, lane));
+    if (c->signals > 0)
+        join(l, clock, c->clocks[c->signals - 1]);
+    c->clocks = must_exist(reallocarray(c->clocks, c->signals + 1, sizeof(vector_clock)));
+    c->clocks[c->signals++] = clock;
+}
+
+/* Only the signals that were waited for count, however many more happen to have come. */
+void order_acquire(warp *w, unsigned lane, const uint32_t *address, int64_t value) {
+    const counter *c = counter_at(w->launch, address);
+    int64_t needed = min64(value - c->first_value, c->signals);
+    if (needed > 0)
+        join(w->launch, w->block->acquired, c->clocks[needed - 1]);
+    w->acquiring |= 1U << lane;
+}
+
+void order_barrier(block *b) {
+    const launch *l = b->warps[0].launch;
+    for (warp *w = b->warps; w < b->warps + l->warps_per_block; w++) {
+        if (w->acquiring)
+            memcpy(b->known, b->acquired, l->blocks * sizeof *b->known);
+        w->acquiring = 0;
+    }
+}
+
+void order_free(launch *l) {
+    for (counter *c = l->counters; c && c < l->counters + l->counter_count; c++) {
+        for (int64_t i = 0; i < c->signals; i++)
+            free(c->clocks[i]);
+        free(c->clocks);
+    }
+    free(l->counters);
+}
