@@ -156,7 +156,7 @@ defft_status defft_problem_parse(const char *line, defft_problem *described) {
         return fail(DEFFT_INVALID_ARGUMENT, "text is NULL");
     char *words = strdup(line);
     if (!words)
-        return fail(DEFFT_OUT_OF_MEMORY, "out of host memory");
+        return fail_host_memory();
     reader r = {0};
     locale_t previous = enter_c_locale();
     defft_status status = read_words(words, &r);

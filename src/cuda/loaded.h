@@ -1,0 +1,14 @@
+/* What loading a program leaves for running it. */
+#ifndef DEFFT_LOADED_H
+#define DEFFT_LOADED_H
+
+#include "cuda/resident.h"
+
+struct cuda_program {
+    gpu_schedule *schedule;
+    resident *resident; /* every table, and a module for each kernel */
+    size_t workspace_bytes;
+    size_t table_offsets[];
+};
+
+#endif

@@ -1,0 +1,34 @@
+/* A GPU schedule loaded into a CUDA context: all that the layers above need of this folder. */
+#ifndef DEFFT_PROGRAM_H
+#define DEFFT_PROGRAM_H
+
+#include "gpu/gpu.h"
+
+/* One life of a CUDA context. The pointer is never reused, so it can be part of a key. */
+typedef struct cuda_context cuda_context;
+
+/* The calling thread's. A thread with none gets the primary context of device 0. */
+defft_status cuda_context_current(const cuda_context **context);
+
+const gpu_device *cuda_context_device(const cuda_context *context);
+
+typedef struct cuda_program cuda_program;
+
+/* Plans for `device`, compiles and uploads. `context` is current. */
+defft_status cuda_program_create(const cuda_context *context, const problem *p,
+                                 const gpu_device *device, gpu_steering steering,
+                                 cuda_program **program);
+
+/* Makes no driver call. */
+void cuda_program_destroy(cuda_program *program);
+
+const gpu_schedule *cuda_program_schedule(const cuda_program *program);
+size_t cuda_program_table_bytes(const cuda_program *program);
+
+/* Provides the workspace if `run` has none. */
+defft_status cuda_program_run(const cuda_program *program, const problem_run *run, void *stream);
+
+/* Frees the kernels, tables and workspace that nothing uses. Does not start CUDA. */
+void cuda_release_unused(void);
+
+#endif
