@@ -1,0 +1,45 @@
+# The GPU benchmark, and the kit that it shares with the tuning tool. Both need the CUDA toolkit.
+find_package(CUDAToolkit QUIET)
+if(NOT CUDAToolkit_NVCC_EXECUTABLE OR DEFFT_SANITIZE)
+  return()
+endif()
+
+# cases.tsv is compiled in, so that the programs run from any folder.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cases.tsv)
+file(STRINGS cases.tsv cases REGEX "^[a-z0-9-]+\t")
+list(TRANSFORM cases REPLACE "(.+)\t(.+)" "{\"\\1\", \"\\2\"},")
+list(JOIN cases "\n" cases)
+file(CONFIGURE OUTPUT cases.inc CONTENT "${cases}\n")
+
+# One command in place of CMake's CUDA language, which would hand the C compiler's flags to nvcc.
+set(DEFFT_BENCH_ARCH -arch=sm_75 -gencode=arch=compute_90,code=sm_90
+    CACHE STRING "The GPUs that nvcc builds the benchmark for")
+add_custom_command(
+  OUTPUT kernels.o
+  COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -O2 ${DEFFT_BENCH_ARCH} -Xcompiler=-fPIC
+          -I${PROJECT_SOURCE_DIR}/include -c ${CMAKE_CURRENT_SOURCE_DIR}/kit/kernels.cu -o kernels.o
+  DEPENDS kit/kernels.cu kit/device.h kit/cases.h ${PROJECT_SOURCE_DIR}/include/defft.h)
+
+# Its user also links one of the defft libraries.
+add_library(defft_bench_kit STATIC kit/cases.c kit/case_lists.c kit/device.c kernels.o)
+target_include_directories(defft_bench_kit PUBLIC kit ${PROJECT_SOURCE_DIR}/include
+                                           PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(defft_bench_kit PUBLIC CUDA::cudart_static stdc++ m)
+
+file(GLOB sources CONFIGURE_DEPENDS gpu/*.c)
+add_executable(defft-bench ${sources})
+target_link_libraries(defft-bench PRIVATE defft_bench_kit defft_static CUDA::cufft pthread)
+
+find_path(VKFFT_INCLUDE_DIR vkFFT.h PATH_SUFFIXES vkFFT)
+if(VKFFT_INCLUDE_DIR)
+  set_source_files_properties(gpu/library_vkfft.c PROPERTIES COMPILE_DEFINITIONS VKFFT_BACKEND=1
+                                                             COMPILE_OPTIONS "-O0;-w")
+  target_include_directories(defft-bench SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})
+  target_link_libraries(defft-bench PRIVATE CUDA::nvrtc CUDA::cuda_driver)
+endif()
+
+file(GLOB tune_sources CONFIGURE_DEPENDS tune*.c)
+if(tune_sources)
+  add_executable(defft-tune ${tune_sources})
+  target_link_libraries(defft-tune PRIVATE defft_bench_kit defft_internal)
+endif()
