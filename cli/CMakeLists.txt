@@ -1,0 +1,8 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(file_formats REQUIRED IMPORTED_TARGET sndfile libpng libcjson)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(defft_cli ${sources})
+set_target_properties(defft_cli PROPERTIES OUTPUT_NAME defft)
+target_link_libraries(defft_cli PRIVATE defft_static PkgConfig::file_formats m)
+install(TARGETS defft_cli)
