@@ -6,3 +6,4 @@ add_executable(defft_cli ${sources})
 set_target_properties(defft_cli PROPERTIES OUTPUT_NAME defft)
 target_link_libraries(defft_cli PRIVATE defft_static PkgConfig::file_formats m)
 install(TARGETS defft_cli)
+set_directory_properties(PROPERTIES EXCLUDE_FROM_ALL ON) # until both back ends exist
