@@ -5,3 +5,4 @@ target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC defft_internal)
 
 add_subdirectory(emulator)
+add_subdirectory(suite)

@@ -77,12 +77,12 @@ static void reverse(rig *r, int flaw) {
     }
     ir_store(r->ir, (ir_access){IR_SHARED, DEFFT_F32, 1, 0}, own,
              ir_below(r->ir, r->thread, flaw == HALF_WRITTEN ? 20 : RIG_THREADS), &value);
+    if (flaw != NO_BARRIER)
+        rig_do(r, IR_BARRIER);
     if (flaw == SOME_LANES || flaw == SOME_WARPS)
         barrier_of_threads_below(r, flaw == SOME_LANES ? 16 : 32);
-    else if (flaw != NO_BARRIER)
-        rig_do(r, IR_BARRIER);
     put_output(r, rig_load(r, IR_SHARED, rig_at(r, 0, opposite_thread(r))));
-    if (flaw != NO_SECOND_BARRIER && flaw != SOME_WARPS)
+    if (flaw != NO_SECOND_BARRIER)
         rig_do(r, IR_BARRIER);
     rig_store(r, IR_SHARED, own, value);
 }
@@ -106,7 +106,7 @@ static void shared_accesses_are_checked(void **state) {
     expect_fault(reverse, SMALL_SHARED, "out of bounds: 4 bytes at offset 156 of shared memory");
     expect_fault(reverse, HALF_WRITTEN, "unwritten part of shared memory");
     expect_fault(reverse, SOME_LANES, "divergent barrier");
-    expect_fault(reverse, SOME_WARPS, "deadlock");
+    expect_fault(reverse, SOME_WARPS, "divergent barrier");
     expect_fault(swap_neighbours, NO_BARRIER, "read after a write");
     expect_fault(swap_neighbours, NO_SECOND_BARRIER, "write after a read");
 }

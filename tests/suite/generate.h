@@ -1,0 +1,29 @@
+/* Seeded trials. The same arguments always give the same ones. */
+#ifndef DEFFT_SUITE_GENERATE_H
+#define DEFFT_SUITE_GENERATE_H
+
+#include "suite/pool.h"
+#include "support/random.h"
+
+/* A valid problem of any kind, type, shape and layout, with at most `most_points` points. */
+defft_problem random_problem(random_source *random, int64_t most_points);
+
+/* What to draw afresh for each trial. Steering that the model names is kept. */
+enum { VARY_STEERING = 1, VARY_DEVICE = 2 };
+
+void add_trial(trial_list *list, trial model, unsigned vary);
+
+/* Parses `notation` into the model's problem, with each N replaced by `length`. */
+defft_status add_described(trial_list *list, trial model, unsigned vary, const char *notation,
+                           int64_t length);
+
+void add_random(trial_list *list, trial model, unsigned vary, int64_t count, int64_t most_points);
+
+/* Each length in each kind, in a random direction and the given precision. */
+void add_lengths(trial_list *list, trial model, unsigned vary, int64_t first, int64_t last,
+                 defft_type precision);
+
+/* Problems past 2^31 elements, which need up to 70 GiB. The list ends with NULL. */
+extern const char *const huge_problems[];
+
+#endif

@@ -1,0 +1,92 @@
+/* Reported faults that show in a plan, before anything runs. */
+#include "base/integer.h"
+#include "suite/suite.h"
+#include "support/allocate.h"
+
+#include <string.h>
+
+static defft_problem parsed(const char *notation) {
+    defft_problem p = {.size = sizeof p};
+    assert_int_equal(defft_problem_parse(notation, &p), DEFFT_OK);
+    return p;
+}
+
+static defft_status plan_info(target on, const defft_problem *p, defft_plan_info *info) {
+    subject s;
+    defft_status status = subject_plan(&s, on, p);
+    *info = s.info;
+    subject_destroy(&s);
+    return status;
+}
+
+void test_impossible_in_place_is_refused(void **state) {
+    const suite *s = *state;
+    defft_problem p = parsed("r2c 2b:1:1,4:2:2 inplace");
+    defft_plan_info info;
+    assert_int_equal(plan_info(s->model.target, &p, &info), DEFFT_OVERLAP);
+    assert_non_null(strstr(defft_last_error(), "place"));
+}
+
+static void expect_bounded_workspace(target on, const char *notation) {
+    defft_problem p = parsed(notation);
+    defft_plan_info few, many, capped;
+    assert_int_equal(plan_info(on, &p, &few), DEFFT_OK);
+    p.axes[0].length *= 100;
+    assert_int_equal(plan_info(on, &p, &many), DEFFT_OK);
+    assert_in_range(many.workspace_bytes, 0, few.workspace_bytes);
+    p.workspace_limit = few.workspace_bytes / 2;
+    defft_status status = plan_info(on, &p, &capped);
+    if (status == DEFFT_OK)
+        assert_in_range(capped.workspace_bytes, 0, p.workspace_limit);
+    else
+        assert_int_equal(status, DEFFT_WORKSPACE_LIMIT);
+}
+
+void test_workspace_is_bounded(void **state) {
+    const suite *s = *state;
+    expect_bounded_workspace(s->model.target, "c2c 16b,2623,2271 f64");
+    expect_bounded_workspace(s->model.target, "r2c 10b,100000000 f64");
+}
+
+void test_middle_axis_is_one_launch(void **state) {
+    const suite *s = *state;
+    defft_problem p = parsed("c2c 1000000b,7,7b");
+    defft_plan_info info;
+    assert_int_equal(plan_info(s->model.target, &p, &info), DEFFT_OK);
+    assert_int_equal(info.trips, 1);
+    assert_int_equal(info.launches, s->model.target.kind != ON_CPU);
+}
+
+enum { MOST_KERNELS = 3 };
+
+static void remember_kernel(const gpu_kernel *kernel, char **seen) {
+    text ptx = {0};
+    ptx_print(&kernel->code, &kernel->entry, &ptx);
+    int i = 0;
+    while (i < MOST_KERNELS && seen[i] && strcmp(seen[i], must_exist(ptx.chars)) != 0)
+        i++;
+    if (i == MOST_KERNELS)
+        fail_msg("one length needs more than %d kernels, such as %s", MOST_KERNELS, kernel->name);
+    free(seen[i]);
+    seen[i] = ptx.chars;
+}
+
+void test_batch_sizes_share_kernels(void **state) {
+    static const int64_t lengths[] = {1000, 1024, 1031};
+    const suite *s = *state;
+    if (s->model.target.kind != ON_EMULATOR)
+        skip();
+    for (int i = 0; i < COUNT_OF(lengths); i++) {
+        char *seen[MOST_KERNELS + 1] = {0};
+        for (int64_t batch = 1; batch <= 4096; batch += s->full ? 1 : 1 + batch / 4) {
+            defft_problem p = defft_batch_1d(DEFFT_C2C, lengths[i], batch, DEFFT_DEVICE);
+            subject planned;
+            assert_int_equal(subject_plan(&planned, s->model.target, &p), DEFFT_OK);
+            for (int k = 0; k < planned.info.kernels; k++)
+                remember_kernel(gpu_schedule_kernel(planned.schedule, k), seen);
+            subject_destroy(&planned);
+        }
+        for (int k = 0; k < MOST_KERNELS; k++)
+            free(seen[k]);
+    }
+}

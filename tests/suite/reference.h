@@ -1,0 +1,28 @@
+/* What a transform should give, and how far a result may stray from it. Arrays here hold the
+ * numbers of a side in its own order, with no gaps. */
+#ifndef DEFFT_SUITE_REFERENCE_H
+#define DEFFT_SUITE_REFERENCE_H
+
+#include "defft.h"
+
+/* NumPy's result, from FFTW in a higher precision than the problem's. The caller frees it. */
+long double *reference_transform(const defft_problem *p, const double *input);
+
+long double reference_scale(const defft_problem *p);
+
+/* How often bin k of a C2R's real axis counts in the real part of a complex transform. */
+static inline int bin_weight(int64_t k, int64_t n) { return k == 0 || 2 * k == n ? 1 : 2; }
+
+/* Pools errors. Start from {0}. */
+typedef struct {
+    long double squared_error, squared_size;
+} error_pool;
+
+/* Adds one number, and returns its error, less what rounding to the output type explains. */
+long double error_add(error_pool *pool, const defft_problem *p, double result, long double exact);
+
+/* The relative L2 error in units of u sqrt(max(1, log2 N)), and the most that is promised. */
+double error_factor(const error_pool *pool, const defft_problem *p);
+double error_bound(const defft_problem *p);
+
+#endif

@@ -1,0 +1,32 @@
+/* The input or the output of a problem, as an array. Its elements are numbered member by member,
+ * and row-major within a member. */
+#ifndef DEFFT_SUITE_SIDE_H
+#define DEFFT_SUITE_SIDE_H
+
+#include "problem/problem.h"
+
+typedef struct {
+    defft_type type;
+    int parts; /* 2 if complex */
+    int scalar_bytes, element_bytes;
+    int rank, batch_rank; /* the batch axes come first */
+    int64_t lengths[DEFFT_MAX_AXES], strides[DEFFT_MAX_AXES];
+    int64_t members, member_elements, elements;
+    bool listed;
+    const int64_t *offsets; /* replaces strides[0]; set by the caller */
+} side;
+
+side input_side(const defft_problem *p);
+side output_side(const defft_problem *p);
+
+/* The transform's own shape: the real side, or either side of a C2C. */
+side full_side(const defft_problem *p);
+
+/* Bytes from element 0. A listed axis counts as one index until it has its offsets. */
+int64_t side_place(const side *s, int64_t element);
+byte_range side_range(const side *s);
+
+/* side_place of every element. The caller frees it. */
+int64_t *side_places(const side *s);
+
+#endif
