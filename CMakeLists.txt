@@ -61,6 +61,8 @@ set_target_properties(defft PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR})
 # The driver and our threads may call into the library after a dlclose.
 target_link_options(defft PRIVATE LINKER:-z,nodelete)
 
+include(cmake/install.cmake)
+
 set(folders src/cpu)
 if(NOT DEFFT_LIBRARY_ONLY)
   enable_testing()

@@ -1,0 +1,69 @@
+# The everyday commands. On Debian each first installs the packages that it lacks.
+
+BUILD_PACKAGES := build-essential cmake ninja-build pkg-config libcjson-dev libcmocka-dev \
+                  libfftw3-dev libpng-dev libsndfile1-dev
+CHECK_PACKAGES := clang-format clang-tidy python3-venv
+PYTHON_PACKAGES := mypy numpy pytest ruff scipy
+
+JOBS ?= $(shell nproc)
+PREFIX ?= /usr/local
+VENV := build/venv
+
+SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+missing = $(shell command -v dpkg >/dev/null && for package in $(1); do \
+            dpkg -s $$package 2>/dev/null | grep -q 'ok installed' || echo $$package; done)
+install_missing = $(if $(call missing,$(1)),$(SUDO) apt-get update -q && \
+  $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -qy $(call missing,$(1)))
+
+sources = $(shell find . -path './build*' -prune -o -path './.*' -prune -o -path ./shared -prune \
+            -o -name '$(1)' -print)
+CTEST := ctest -j $(JOBS) --output-on-failure --no-tests=error --timeout 600
+
+.PHONY: all configure demo install test test-release test-sanitized lint check-tools clean
+.NOTPARALLEL:
+
+all: configure
+	cmake --build build -j $(JOBS)
+
+configure:
+	$(call install_missing,$(BUILD_PACKAGES))
+	cmake -S . -B build -G Ninja $(CMAKE_OPTIONS)
+
+demo: configure
+	cmake --build build -j $(JOBS) --target defft-demo
+	build/defft-demo
+
+install: all
+	cmake --install build --prefix $(PREFIX)
+
+test: test-release lint test-sanitized
+
+test test-release: CMAKE_OPTIONS += -DDEFFT_WERROR=ON
+test-release: check-tools all
+	$(CTEST) --test-dir build
+
+test-sanitized: check-tools configure
+	cmake -S . -B build/sanitized -G Ninja -DDEFFT_SANITIZE=ON -DDEFFT_WERROR=ON \
+	  -DCMAKE_C_FLAGS_RELEASE=-O1
+	cmake --build build/sanitized -j $(JOBS)
+	$(CTEST) --test-dir build/sanitized --label-exclude unsanitized
+
+lint: check-tools all
+	@echo clang-format; clang-format --dry-run --Werror $(call sources,*.[ch]) $(call sources,*.cu)
+	run-clang-tidy -p build -j $(JOBS) -quiet '^(?!$(CURDIR)/build/).*\.c$$' >build/clang-tidy.log 2>&1 \
+	  || { grep -A3 'error:' build/clang-tidy.log; false; }
+	$(VENV)/bin/ruff check $(call sources,*.py)
+	$(VENV)/bin/ruff format --check $(call sources,*.py)
+	$(VENV)/bin/mypy --cache-dir build/mypy $(filter-out ./tests/%,$(call sources,*.py))
+
+check-tools: $(VENV)/installed
+	$(call install_missing,$(CHECK_PACKAGES))
+
+$(VENV)/installed: Makefile
+	$(call install_missing,$(CHECK_PACKAGES))
+	python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet $(PYTHON_PACKAGES)
+	touch $@
+
+clean:
+	rm -rf build
