@@ -7,5 +7,6 @@ int command_fft(int argc, char **argv);
 int command_explain(int argc, char **argv);
 int command_info(int argc, char **argv);
 int command_verify(int argc, char **argv);
+int command_run(int argc, char **argv);
 
 #endif

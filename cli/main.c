@@ -14,6 +14,7 @@ static const struct {
     {"explain", command_explain, "show the plan for a problem"},
     {"info", command_info, "show this machine's devices, or the array in a file"},
     {"verify", command_verify, "check transforms on this machine's hardware"},
+    {"run", command_run, "run a cuFFT program on defft"},
 };
 
 enum { COMMAND_COUNT = sizeof commands / sizeof *commands };

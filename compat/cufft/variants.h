@@ -1,0 +1,23 @@
+/* cuFFT reveals placement and direction only at execution, so one of its plans is up to four of
+ * ours. */
+#ifndef COMPAT_VARIANTS_H
+#define COMPAT_VARIANTS_H
+
+#include "request.h"
+
+typedef struct {
+    request request;
+    /* By placement, then direction. A real transform has one direction. The row for in place is
+     * NULL if the layout or the workspace limit rules it out. */
+    defft_plan *plans[2][2];
+    size_t work_bytes; /* enough for any of them */
+} variants;
+
+/* Leaves `v` alone on failure. */
+cufft_result variants_create(const request *r, int64_t workspace_limit, variants *v);
+void variants_destroy(variants *v);
+
+/* Logs the library's message and translates its status. */
+cufft_result refuse_status(defft_status status, bool is_executing);
+
+#endif

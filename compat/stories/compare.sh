@@ -1,0 +1,18 @@
+#!/bin/sh
+# Runs each story program on NVIDIA's cuFFT and then on defft. $1 is the build folder.
+build=${1:-build}
+results=$(mktemp)
+trap 'rm -f "$results"' EXIT
+status=0
+printf '%-28s %21s %21s\n' '' 'first call, ms' 'later calls, us'
+printf '%-28s %10s %10s %10s %10s %8s\n' story cuFFT defft cuFFT defft speed-up
+for story in int16 columns upsample chips planning; do
+    "$build/story-$story" >"$results" || status=1
+    "$build/defft" run -- "$build/story-$story" | paste "$results" - | awk -F '\t' '{
+        differs = !($7 > 0 && ($4 - $8) ^ 2 < (0.02 * $4) ^ 2)
+        failed += differs
+        printf "%-28s %10s %10s %10s %10s %7.2fx%s\n", $1, $2, $6, $3, $7, ($7 > 0 ? $3 / $7 : 0),
+            differs ? "  RESULTS DIFFER: " $4 " and " $8 : ""
+    } END { exit failed }' || status=1
+done
+exit $status

@@ -1,0 +1,54 @@
+/* One program's worth of cuFFT calls, on a library that is chosen at run time. */
+#ifndef DEFFT_TEST_SEQUENCE_H
+#define DEFFT_TEST_SEQUENCE_H
+
+#include "scenario.h"
+
+#define CUFFT_CALLS(X)                                                                             \
+    X(Create)                                                                                      \
+    X(Destroy) X(Plan1d) X(Plan2d) X(Plan3d) X(PlanMany) X(MakePlan1d) X(MakePlan2d) X(MakePlan3d) \
+        X(MakePlanMany) X(MakePlanMany64) X(XtMakePlanMany) X(Estimate1d) X(Estimate2d)            \
+            X(Estimate3d) X(EstimateMany) X(GetSize) X(GetSize1d) X(GetSize2d) X(GetSize3d)        \
+                X(GetSizeMany) X(GetSizeMany64) X(XtGetSizeMany) X(SetAutoAllocation)              \
+                    X(SetWorkArea) X(SetStream) X(ExecC2C) X(ExecR2C) X(ExecC2R) X(ExecZ2Z)        \
+                        X(ExecD2Z) X(ExecZ2D) X(XtExec) X(GetVersion) X(GetProperty)               \
+                            X(SetPlanPropertyInt64) X(GetPlanPropertyInt64) X(ResetPlanProperty)   \
+                                X(XtSetWorkAreaPolicy)
+
+#define DECLARE_CALL(name) __typeof__(cufft##name) *(name);
+typedef struct {
+    CUFFT_CALLS(DECLARE_CALL)
+} cufft_library;
+
+cufft_library library_open(const char *path);
+
+/* The ways to plan. A scenario that a way cannot spell takes the next that can. */
+typedef enum { BY_RANK, BY_MANY, BY_MANY64, BY_XT } spelling;
+
+typedef struct {
+    spelling spelling;
+    bool creates_first, asks_size, executes_xt;
+    int sign;
+    cudaStream_t stream;
+    void *work_area; /* NULL: the library's own */
+    size_t work_bytes;
+} sequence;
+
+sequence sequence_random(const scenario *s, random_source *random);
+
+/* Plans, executes and destroys. The first failure, or success. */
+cufftResult sequence_run(const cufft_library *cufft, const scenario *s, const sequence *q, void *in,
+                         void *out);
+
+/* A call that is wrong or unusual, and the status that cuFFT 12.0 gives it. */
+typedef struct {
+    const char *call;
+    cufftResult expected, actual;
+} probe;
+
+typedef void (*probe_report)(const probe *result);
+
+/* `in` and `out` hold 4096 bytes. */
+void probes_run(const cufft_library *cufft, void *in, void *out, probe_report report);
+
+#endif
