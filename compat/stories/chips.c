@@ -28,7 +28,7 @@ int main(void) {
     chips = noise_array(sizeof *chips * PIXELS * CHIPS);
     spectra = device_array(bytes);
     CHECK(cudaMemset(spectra, 0, bytes));
-    time_story("4 chips, one call each", next_chip, 30000, spectra, bytes);
-    time_story("4 chips, batched", all_chips, 10, spectra, bytes);
+    time_story("4 chips, one call each", next_chip, 30000, floats(spectra, bytes));
+    time_story("4 chips, batched", all_chips, 10, floats(spectra, bytes));
     return 0;
 }

@@ -23,10 +23,10 @@ int main(void) {
     in = noise_array(bytes);
     out = device_array(bytes);
     type = CUDA_C_32F;
-    time_story("2 columns, f32", step, 50, out, bytes);
+    time_story("2 columns, f32", step, 50, floats(out, bytes));
     CHECK(cufftDestroy(plan));
     plan = 0;
     type = CUDA_C_16F;
-    time_story("2 columns, f16", step, 50, out, bytes / 2);
+    time_story("2 columns, f16", step, 50, (story_result){out, bytes / 2, .is_half = 1});
     return 0;
 }

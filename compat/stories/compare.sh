@@ -9,10 +9,10 @@ printf '%-28s %10s %10s %10s %10s %8s\n' story cuFFT defft cuFFT defft speed-up
 for story in int16 columns upsample chips planning; do
     "$build/story-$story" >"$results" || status=1
     "$build/defft" run -- "$build/story-$story" | paste "$results" - | awk -F '\t' '{
-        differs = !($7 > 0 && ($4 - $8) ^ 2 < (0.02 * $4) ^ 2)
+        differs = !($10 > 0 && ($3 - $8) ^ 2 + ($4 - $9) ^ 2 < (0.01 * $3) ^ 2)
         failed += differs
-        printf "%-28s %10s %10s %10s %10s %7.2fx%s\n", $1, $2, $6, $3, $7, ($7 > 0 ? $3 / $7 : 0),
-            differs ? "  RESULTS DIFFER: " $4 " and " $8 : ""
+        printf "%-28s %10s %10s %10s %10s %7.2fx%s\n", $1, $2, $7, $5, $10,
+            ($10 > 0 ? $5 / $10 : 0), differs ? "  RESULTS DIFFER" : ""
     } END { exit failed }' || status=1
 done
 exit $status

@@ -24,5 +24,5 @@ static void step() {
 int main() {
     samples = (short2 *)noise_array(points * sizeof *samples);
     spectra = (cufftComplex *)device_array(points * sizeof *spectra);
-    time_story("1 int16, converted first", step, 20, spectra, points * sizeof *spectra);
+    time_story("1 int16, converted first", step, 20, floats(spectra, points * sizeof *spectra));
 }

@@ -23,7 +23,7 @@ static void step_with_allocation(void) {
 int main(void) {
     in = noise_array(BYTES);
     out = device_array(BYTES);
-    time_story("5 planning", step, 1000, out, BYTES);
-    time_story("5 planning, with cudaMalloc", step_with_allocation, 500, out, BYTES);
+    time_story("5 planning", step, 1000, floats(out, BYTES));
+    time_story("5 planning, with cudaMalloc", step_with_allocation, 500, floats(out, BYTES));
     return 0;
 }

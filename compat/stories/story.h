@@ -1,11 +1,12 @@
 /* What the story programs share. They know nothing of defft: compare.sh times each on both
- * libraries. A line of output is a name, the first call in ms, a later call in us, and a checksum.
- */
+ * libraries. A line of output is a name, the first call in ms, a digest of its result, and a later
+ * call in us. */
 #ifndef STORY_H
 #define STORY_H
 
 #include <cuda_runtime_api.h>
 #include <cufftXt.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -52,27 +53,51 @@ static inline void *noise_array(size_t bytes) {
     return array;
 }
 
-/* A weighted sum of the sizes of an array's last floats. Of f16 pairs, it weighs the second. */
-static inline double checksum(const void *array, size_t bytes) {
-    static float tail[SAMPLE_BYTES / 4];
-    CHECK(cudaMemcpy(tail, (const char *)array + bytes - sizeof tail, sizeof tail,
-                     cudaMemcpyDefault));
-    double sum = 0;
-    for (size_t i = 0; i < SAMPLE_BYTES / 4; i++)
-        sum += (tail[i] < 0 ? -tail[i] : tail[i]) * (double)(1 + i % 7);
-    return sum;
+typedef struct {
+    const void *array;
+    size_t bytes;
+    int is_half; /* else it holds floats */
+} story_result;
+
+static inline double half_value(unsigned bits) {
+    int exponent = bits >> 10 & 31;
+    double size = exponent ? ldexp(1024 + (bits & 1023), exponent - 25) : ldexp(bits & 1023, -24);
+    return bits >> 15 ? -size : size;
 }
 
-/* `step` plans on its first call. Prints once it has run `rounds` more times. */
-static inline void time_story(const char *name, void (*step)(void), int rounds, const void *result,
-                              size_t result_bytes) {
+/* Prints the norm of the result's last numbers, and their sum under scrambled signs. */
+static inline void print_digest(story_result result) {
+    static union {
+        float floats[SAMPLE_BYTES / 4];
+        unsigned short halves[SAMPLE_BYTES / 2];
+    } tail;
+    CHECK(cudaMemcpy(&tail, (const char *)result.array + result.bytes - SAMPLE_BYTES, SAMPLE_BYTES,
+                     cudaMemcpyDefault));
+    double squares = 0, sum = 0;
+    for (unsigned i = 0; i < SAMPLE_BYTES / 4; i++) {
+        double value = result.is_half ? half_value(tail.halves[i]) : tail.floats[i];
+        squares += value * value;
+        sum += i * i * 2654435761U >> 31 ? -value : value;
+    }
+    printf("%.9g\t%.9g\t", sqrt(squares), sum);
+}
+
+/* `step` plans on its first call, and then runs `rounds` more times. */
+static inline void time_story(const char *name, void (*step)(void), int rounds,
+                              story_result result) {
     double start = seconds();
     step();
-    double first = seconds() - start, sum = checksum(result, result_bytes);
+    printf("%s\t%.1f\t", name, 1e3 * (seconds() - start));
+    print_digest(result);
     start = seconds();
     for (int i = 0; i < rounds; i++)
         step();
-    printf("%s\t%.1f\t%.2f\t%.9g\n", name, 1e3 * first, 1e6 * (seconds() - start) / rounds, sum);
+    printf("%.2f\n", 1e6 * (seconds() - start) / rounds);
+}
+
+static inline story_result floats(const void *array, size_t bytes) {
+    story_result result = {array, bytes, 0};
+    return result;
 }
 
 #endif

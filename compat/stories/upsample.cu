@@ -37,5 +37,5 @@ int main() {
     image = (cufftReal *)noise_array(sizeof *image * ROWS * COLUMNS);
     spectrum = (cufftComplex *)device_array(sizeof *spectrum * ROWS * BINS);
     large = (cufftComplex *)device_array(large_bytes);
-    time_story("3 upsample", step, 100, large, large_bytes);
+    time_story("3 upsample", step, 100, floats(large, large_bytes));
 }

@@ -20,5 +20,5 @@ for client in torch cupy jax; do
     start $client "$build/defft" run -- python3 "$here/check_clients.py" $client
 done
 wait
-grep -hv -e '^defft: plan' -e '^defft:  ' -e 'calls of cufft[CDGS]' -e '^defft: cuFFT status 16: out_' "$logs"/*
+grep -hv -e '^defft: plan' -e '^defft:  ' "$logs"/*
 ! grep -q -e '^FAILED' -e 'no cuFFT call' "$logs"/*
