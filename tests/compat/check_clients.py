@@ -23,7 +23,9 @@ def transforms(fft, upload, download, axis_keyword="axis"):
     """The checks that every library spells as NumPy does."""
 
     def check(name, data, tolerance=2e-6, axis=None):
-        theirs, ours = ({}, {}) if axis is None else ({"axis": axis}, {axis_keyword: axis})
+        theirs, ours = (
+            ({}, {}) if axis is None else ({"axis": axis}, {axis_keyword: axis})
+        )
         result = download(getattr(fft, name)(upload(data), **ours))
         expect(result, getattr(np.fft, name)(data, **theirs), tolerance)
 
@@ -46,7 +48,11 @@ def torch_checks():
         return tensor.detach().cpu().numpy()
 
     def on_both(function, data):
-        expect(download(function(upload(data))), download(function(torch.from_numpy(data))), 1e-5)
+        expect(
+            download(function(upload(data))),
+            download(function(torch.from_numpy(data))),
+            1e-5,
+        )
 
     def gradient(x):
         x = x.clone().requires_grad_()
@@ -118,7 +124,9 @@ def jax_checks():
         gradient = jax.jit(jax.grad(lambda x: jnp.sum(jnp.abs(jnp.fft.fft(x)) ** 2)))
         expect(np.asarray(gradient(REAL)), 2 * REAL.shape[-1] * REAL)
 
-    return transforms(jnp.fft, jnp.asarray, np.asarray) | {"jit and grad": compiled_gradient}
+    return transforms(jnp.fft, jnp.asarray, np.asarray) | {
+        "jit and grad": compiled_gradient
+    }
 
 
 def main(client):
@@ -127,7 +135,7 @@ def main(client):
     for name, check in checks.items():
         try:
             check()
-        except Exception:  # each client has errors of its own, and the other checks should run
+        except Exception:  # noqa: BLE001 - the other checks should still run
             failures += 1
             print(f"{client}, {name}: {traceback.format_exc(limit=-2)}", flush=True)
     print(f"{client}: {len(checks) - failures} of {len(checks)} checks pass")
