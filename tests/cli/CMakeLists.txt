@@ -1,0 +1,5 @@
+set(DEFFT_TEST_PYTHON ${PROJECT_SOURCE_DIR}/build/venv/bin/python
+    CACHE FILEPATH "A Python with the packages that the Makefile lists")
+
+add_test(NAME cli COMMAND ${DEFFT_TEST_PYTHON} -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties(cli PROPERTIES ENVIRONMENT DEFFT_CLI=$<TARGET_FILE:defft_cli>)
