@@ -64,6 +64,9 @@ target_link_options(defft PRIVATE LINKER:-z,nodelete)
 include(cmake/install.cmake)
 
 set(folders src/cpu)
+if(SKBUILD OR NOT (DEFFT_LIBRARY_ONLY OR DEFFT_SANITIZE))
+  list(APPEND folders python)
+endif()
 if(NOT DEFFT_LIBRARY_ONLY)
   enable_testing()
   list(APPEND folders compat cli examples bench bench/cpu tests tests/cpu tests/cli tests/python

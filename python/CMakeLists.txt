@@ -17,3 +17,4 @@ file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/defft d
 foreach(module ${modules})
   configure_file(defft/${module} ${package}/${module} COPYONLY)
 endforeach()
+set_directory_properties(PROPERTIES EXCLUDE_FROM_ALL ON) # until both back ends exist
