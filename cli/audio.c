@@ -70,7 +70,7 @@ static int64_t count_frames(const source *s, recording *r) {
     return frames;
 }
 
-/* libsndfile shortens a truncated WAV file to what is there, and says so only in its log. */
+/* libsndfile shortens a truncated WAV file to what is there, and reports no error. */
 static bool is_cut_short(const recording *r) {
     char log[4096] = "";
     sf_command(r->file, SFC_GET_LOG_INFO, log, sizeof log);
@@ -80,9 +80,9 @@ static bool is_cut_short(const recording *r) {
     const SF_CHUNK_ITERATOR *data = sf_get_chunk_iterator(r->file, &chunk);
     if (!data || sf_get_chunk_size(data, &chunk) || chunk.datalen >= UNKNOWN_WAV_BYTES)
         return false;
-    const int byte_rate = sf_current_byterate(r->file),
-              frame_bytes = byte_rate / r->info.samplerate;
-    if (frame_bytes > 0 && byte_rate % r->info.samplerate == 0)
+    const int frame_bytes = sf_current_byterate(r->file) / r->info.samplerate;
+    if ((r->info.format & SF_FORMAT_SUBMASK) <= SF_FORMAT_ALAW &&
+        frame_bytes > 0) /* not in blocks */
         return chunk.datalen / frame_bytes > r->info.frames;
     const char *line = strstr(log, "\ndata : ");
     return line && line[strcspn(line + 1, "(\n") + 1] == '(';

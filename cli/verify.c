@@ -46,7 +46,7 @@ static double get(const void *data, defft_type type, int64_t i) {
 }
 
 static exact get_element(const void *data, defft_type type, bool real, int64_t i) {
-    return real ? get(data, type, i) : CMPLXL(get(data, type, 2 * i), get(data, type, 2 * i + 1));
+    return real ? get(data, type, i) : get(data, type, 2 * i) + I * get(data, type, 2 * i + 1);
 }
 
 static void fill(void *data, defft_type type, int64_t count) {
@@ -104,7 +104,7 @@ static int64_t tabulate_roots(trial *t) {
         t->in_length[a] = p->kind == DEFFT_C2R && a == p->rank - 1 ? n / 2 + 1 : n;
         t->roots[a] = allocate(n * (int64_t)sizeof(exact));
         for (int64_t j = 0; j < n; j++)
-            t->roots[a][j] = cexpl(CMPLXL(0, turn * j / n));
+            t->roots[a][j] = cexpl(I * turn * j / n);
         points *= p->axes[a].transform ? n : 1;
     }
     return points;

@@ -102,7 +102,7 @@ static double relative_error(const sample *in, const float complex *out, int64_t
         const int64_t start = lrand48() % rows * LENGTH, bin = lrand48() % LENGTH;
         double complex sum = 0;
         for (int64_t i = 0; i < LENGTH; i++)
-            sum += CMPLX(in[start + i].i, in[start + i].q) * conj(roots[i * bin % LENGTH]);
+            sum += (in[start + i].i + I * in[start + i].q) * conj(roots[i * bin % LENGTH]);
         error += power(out[start + bin] - sum);
         norm += power(sum);
     }

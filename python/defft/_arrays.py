@@ -71,7 +71,7 @@ class Library(abc.ABC):
 class MutableLibrary(Library):
     """A library whose arrays can be allocated, and written to by address."""
 
-    array_type: type
+    array_type: Any
 
     @abc.abstractmethod
     def address(self, x: Any) -> int: ...

@@ -5,7 +5,7 @@ from typing import Any
 import cupy
 
 from . import _core
-from ._arrays import NumpyLike, Layout
+from ._arrays import Layout, NumpyLike
 from ._problem import Shape
 
 

@@ -7,8 +7,8 @@ import jax
 import jax.numpy as jnp
 from jax.experimental.buffer_callback import buffer_callback
 
-from ._arrays import HOST, Library, Layout, Recipes
-from ._problem import Request, Shape, Work, packed_strides, pinned, resolve
+from ._arrays import HOST, Layout, Library, Recipes
+from ._problem import Request, Work, packed_strides, pinned, resolve
 
 DLPACK_CUDA = 2
 

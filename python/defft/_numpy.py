@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arrays import HOST, NumpyLike, Layout
+from ._arrays import HOST, Layout, NumpyLike
 from ._problem import Shape, Work
 
 

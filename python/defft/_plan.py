@@ -65,8 +65,8 @@ class Plan:
         if library is not self._library or (x.shape, x.dtype) != self._input:
             shape, dtype = self._input
             raise ValueError(
-                f"the plan is for {self._library.module.__name__} arrays of shape {shape} and dtype "
-                f"{dtype}, not {library.module.__name__}, {tuple(x.shape)} and {x.dtype}"
+                f"the plan is for {self._library.module.__name__} arrays of shape {shape} and "
+                f"dtype {dtype}, not {library.module.__name__}, {tuple(x.shape)} and {x.dtype}"
             )
         return library.call(x, self._request, out, self._recipes)
 

@@ -92,7 +92,7 @@ def resolve_axes(request: Request, rank: int) -> Shape:
 def resolve_lengths(request: Request, shape: Shape, axes: Shape) -> Shape:
     if request.lengths is None:
         lengths = [shape[axis] for axis in axes]
-        if request.kind == "c2r":
+        if request.kind == "c2r" and min(lengths) > 0:
             lengths[-1] = 2 * (lengths[-1] - 1)
     else:
         lengths = [shape[axis] if n == -1 else n for n, axis in zip(request.lengths, axes)]

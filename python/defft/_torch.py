@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.autograd import forward_ad
 
 from . import _core
-from ._arrays import HOST, MutableLibrary, Layout, Recipes, shared_recipes
+from ._arrays import HOST, Layout, MutableLibrary, Recipes, shared_recipes
 from ._problem import Request, Shape, Work, pinned, resolve
 
 ADJOINT_KIND = {"c2c": "c2c", "r2c": "c2r", "c2r": "r2c"}
@@ -35,7 +35,7 @@ class TorchLibrary(MutableLibrary):
     integer_precision = "f32"
 
     def default_workers(self) -> int:
-        return torch.get_num_threads()
+        return int(torch.get_num_threads())
 
     def on_device(self, x: Any) -> Any:
         if x.is_cuda and x.get_device() != torch._C._cuda_getDevice():

@@ -29,7 +29,9 @@ class Cli:
         got = self.fft(source, *options)
         assert got.shape == expected.shape
         assert np.iscomplexobj(got) == np.iscomplexobj(expected)
-        assert np.linalg.norm(got - expected) <= 8 * np.finfo(got.dtype).eps * np.linalg.norm(expected)
+        assert np.linalg.norm(got - expected) <= 8 * np.finfo(got.dtype).eps * np.linalg.norm(
+            expected
+        )
         return got
 
     def refuses(self, cause, source, *options, **run_options):

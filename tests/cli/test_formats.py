@@ -30,12 +30,14 @@ def write_npy(header, data=b""):
 
 
 @pytest.mark.parametrize("order", "<>")
-@pytest.mark.parametrize("code", "b1 i1 u1 i2 u2 i4 u4 i8 u8 f2 f4 f8 c8 c16".split())
+@pytest.mark.parametrize(
+    "code", ["b1", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8", "c8", "c16"]
+)
 def test_npy_types(cli, noise, order, code):
     x = noise((3, 10), order + code)
     np.save("x.npy", x)
     got = cli.check("x.npy", np.fft.fft(x.astype("c16")))
-    assert got.dtype == ("c16" if code in "i4 u4 i8 u8 f8 c16".split() else "c8")
+    assert got.dtype == ("c16" if code in ["i4", "u4", "i8", "u8", "f8", "c16"] else "c8")
 
 
 @pytest.mark.parametrize("version", [(1, 0), (2, 0), (3, 0)])
@@ -75,7 +77,8 @@ def test_npy_truncated(cli, size):
 
 
 @pytest.mark.parametrize(
-    "shape, cause", [(b"(-1,)", "'shape'"), (b"(3", "'shape'"), (b"(4294967296,4294967296)", "2^48")]
+    "shape, cause",
+    [(b"(-1,)", "'shape'"), (b"(3", "'shape'"), (b"(4294967296,4294967296)", "2^48")],
 )
 def test_npy_bad_shape(cli, shape, cause):
     write_npy(b"{'descr': '<f8', 'fortran_order': False, 'shape': " + shape)
@@ -130,7 +133,9 @@ def test_sigmf_channels(cli, noise, name):
 def test_sigmf_with_a_foreign_data_file(cli, noise):
     x = noise(12, ">c16")
     Path("other.dat").write_bytes(b"head!" + x.tobytes() + b"end")
-    write_meta([{"core:header_bytes": 5}], datatype="cf64_be", dataset="other.dat", trailing_bytes=3)
+    write_meta(
+        [{"core:header_bytes": 5}], datatype="cf64_be", dataset="other.dat", trailing_bytes=3
+    )
     cli.check("x.sigmf-meta", np.fft.fft(x))
 
 
@@ -150,7 +155,10 @@ def test_sigmf_damaged(cli):
 
 
 AUDIO = [
-    *[("WAV", kind) for kind in "PCM_U8 PCM_16 PCM_24 PCM_32 FLOAT DOUBLE ULAW IMA_ADPCM".split()],
+    *[
+        ("WAV", kind)
+        for kind in ["PCM_U8", "PCM_16", "PCM_24", "PCM_32", "FLOAT", "DOUBLE", "ULAW", "IMA_ADPCM"]
+    ],
     ("WAVEX", "PCM_24"),
     ("RF64", "PCM_16"),
     ("FLAC", "PCM_16"),
@@ -190,7 +198,8 @@ def test_speech(cli, name):
 
 
 @pytest.mark.parametrize(
-    "mode, seen", [("RGB", "RGB"), ("RGBA", "RGBA"), ("L", "L"), ("LA", "LA"), ("P", "RGB"), ("1", "L")]
+    "mode, seen",
+    [("RGB", "RGB"), ("RGBA", "RGBA"), ("L", "L"), ("LA", "LA"), ("P", "RGB"), ("1", "L")],
 )
 def test_photograph(cli, mode, seen):
     with Image.open(get_sample_data("grace_hopper.jpg", asfileobj=False)) as photograph:

@@ -19,7 +19,9 @@ class Home:
         assert type(got) is type(like) and got.device == like.device
         got = self.get(got)
         assert (got.shape, got.dtype.kind) == (expected.shape, expected.dtype.kind)
-        assert np.linalg.norm(got - expected) <= 8 * np.finfo(got.dtype).eps * np.linalg.norm(expected)
+        assert np.linalg.norm(got - expected) <= 8 * np.finfo(got.dtype).eps * np.linalg.norm(
+            expected
+        )
 
 
 def torch_home(device):

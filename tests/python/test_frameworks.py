@@ -1,9 +1,8 @@
 """Gradients, compilers and streams. Each test is skipped where its library or a GPU is missing."""
 
+import defft
 import numpy as np
 import pytest
-
-import defft
 
 
 @pytest.fixture
@@ -51,7 +50,9 @@ def test_torch_operator_is_well_formed(torch, in_torch, noise):
     x = in_torch.put(noise((3, 6), "f8")).requires_grad_()
     assert defft.rfft(x.to("meta")).shape == (3, 4)
     fields = ("r2c", False, (6,), (-1,), "ortho", None, False, "f64", 1.0)
-    assert set(torch.library.opcheck(torch.ops.defft.transform, (x, *fields)).values()) == {"SUCCESS"}
+    assert set(torch.library.opcheck(torch.ops.defft.transform, (x, *fields)).values()) == {
+        "SUCCESS"
+    }
 
 
 def test_torch_compile(torch, in_torch, noise):

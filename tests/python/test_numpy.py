@@ -7,13 +7,12 @@ import sys
 import threading
 import tracemalloc
 
+import defft
 import numpy as np
 import pytest
 import scipy.fft
 import scipy.signal
 from numpy.testing import assert_allclose
-
-import defft
 
 
 @pytest.mark.parametrize("name", sorted(set(defft.__all__) & set(scipy.fft.__all__)))
@@ -49,7 +48,9 @@ def test_views_and_out_are_not_copied():
 
 def test_iq_pairs_that_lie_apart(noise):
     planes = noise((2, 7), "i2")
-    assert_allclose(defft.Plan(planes.T, iq=True)(planes.T), np.fft.fft([1, 1j] @ planes), atol=1e-3)
+    assert_allclose(
+        defft.Plan(planes.T, iq=True)(planes.T), np.fft.fft([1, 1j] @ planes), atol=1e-3
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,9 @@
 """Every array library against SciPy."""
 
+import defft
 import numpy as np
 import pytest
 import scipy.fft
-
-import defft
 
 FAMILIES = ["fft", "ifft", "rfft", "irfft", "hfft", "ihfft"]
 
