@@ -2,6 +2,7 @@
 
 from . import _backend, _core
 from ._core import cache_clear
+from ._cufft import replace_cufft
 from ._helpers import fftfreq, fftshift, ifftshift, next_fast_len, prev_fast_len, rfftfreq
 from ._plan import Plan
 from ._transforms import (
@@ -50,6 +51,7 @@ __all__ = [
     "irfftn",
     "next_fast_len",
     "prev_fast_len",
+    "replace_cufft",
     "rfft",
     "rfft2",
     "rfftfreq",

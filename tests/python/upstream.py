@@ -30,7 +30,7 @@ EXCLUDED = [
 class Substitute:
     def pytest_sessionstart(self):
         scipy.fft.set_global_backend(defft, only=True)
-        for name in filter(re.compile(r"fft[2n]?$").search, defft.__all__):
+        for name in filter(re.compile(r"i?[rh]?fft[2n]?").fullmatch, defft.__all__):
             setattr(np.fft, name, getattr(defft, name))
             setattr(scipy.fft._pocketfft, name, getattr(defft, name))
 
