@@ -21,4 +21,14 @@ static inline int64_t gcd64(int64_t a, int64_t b) {
     return a;
 }
 
+/* Fills `order` with the indices of a few keys, smallest key first. Ties keep their order. */
+static inline void order_by_key(const int64_t *keys, int count, int *order) {
+    for (int i = 0; i < count; i++) {
+        int at = i;
+        for (; at > 0 && keys[order[at - 1]] > keys[i]; at--)
+            order[at] = order[at - 1];
+        order[at] = i;
+    }
+}
+
 #endif

@@ -1,0 +1,156 @@
+/* Bluestein: with c(t) = exp(-pi i t^2 / n), X(k) = c(k) sum over t of x(t) c(t) conj(c(k - t)).
+ * Rader: with a generator g of a prime n and w = exp(-2 pi i / n),
+ * X(g^-m) = x(0) + sum over q of x(g^q) w^(g^(q - m)). */
+#include "gpu/convolve.h"
+
+#include "base/integer.h"
+#include "cpu/cpu.h"
+
+#include <stdlib.h>
+
+static bool is_source(const pass *p, side s) { return s == source_side(p); }
+
+/* g at the source and its inverse at the sink. */
+static int64_t rader_step(int64_t prime, bool source) {
+    int64_t generator = primitive_root(prime), inverse = 1;
+    for (int64_t i = 0; !source && i < prime - 2; i++)
+        inverse = inverse * generator % prime;
+    return source ? generator : inverse;
+}
+
+static int64_t permutation_table(emitter *e, int64_t prime, bool source) {
+    int64_t offset = 0;
+    table_key key = {TABLE_PERMUTATION, {prime, source}};
+    uint16_t *table = tables_claim(&e->tables, key, (prime - 1) * 2, &offset);
+    int64_t step = table ? rader_step(prime, source) : 0;
+    for (int64_t q = 0, power = 1; table && q < prime - 1; q++, power = power * step % prime)
+        table[q] = (uint16_t)power;
+    return offset;
+}
+
+static int64_t points_on(const pass *p, side s) {
+    if (p->conv.method == RADER)
+        return p->conv.length;
+    return is_source(p, s) ? p->conv.inputs : p->conv.outputs;
+}
+
+static bool has_twiddles(const pass *p, side s) {
+    return s == TIME && !p->conv.is_cut && pass_done(p) > 1;
+}
+
+void convolve_locate(emitter *e, const pass *p, side s, point *points, int count, ir_ref *factors) {
+    ir_code *ir = e->ir;
+    int lead = pass_lead(p);
+    for (int i = 0; i < count; i++) {
+        ir_ref *index = points[i].index;
+        factors[i] = index[lead];
+        if (p->conv.is_cut)
+            factors[i] = ir_add_scaled(ir, port_outer_index(e, p, TIME, index), index[lead],
+                                       p->dims[lead].weight[TIME]);
+        ir_ref inside = ir_below(ir, factors[i], points_on(p, s));
+        points[i].valid = ir_and(ir, points[i].valid, inside);
+        if (p->conv.method == RADER) {
+            int64_t table = permutation_table(e, p->conv.points, is_source(p, s));
+            ir_access access = {.space = IR_TABLE, .stored = DEFFT_U16, .parts = 1};
+            index[lead] = ir_load_int(ir, access, emit_table_address(e, table, factors[i], 2),
+                                      inside, 0, p->conv.points - 1);
+        }
+    }
+}
+
+static root product(root a, root b) {
+    return (root){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+
+/* One row for each bin of the finished factors. */
+static int64_t factor_table(emitter *e, const pass *p, side s, int64_t rows) {
+    int64_t n = p->conv.points, columns = points_on(p, s), offset = 0;
+    int64_t done = has_twiddles(p, s) ? pass_done(p) : 1;
+    bool doubled = p->conv.hermitian && is_source(p, s), rader = p->conv.method == RADER;
+    table_key key = {TABLE_FACTORS, {n, columns, rows, done, rader ? 2 + is_source(p, s) : doubled}};
+    void *table = tables_claim(&e->tables, key, rows * columns * emit_complex_bytes(e), &offset);
+    const root_table *roots = table ? tables_roots(&e->tables, 2 * n * done) : NULL;
+    int64_t step = roots && rader ? rader_step(n, is_source(p, s)) : 0;
+    for (int64_t column = 0, t = rader; roots && column < columns; column++) {
+        long double weight = doubled && 2 * t % n != 0 ? 2 : 1;
+        root chirp = root_table_at(roots, rader ? 0 : multiply_mod(t, t, 2 * n) * done);
+        chirp = product(chirp, (root){weight, 0});
+        tables_set(&e->tables, table, column, chirp);
+        for (int64_t row = 1; row < rows; row++)
+            tables_set(&e->tables, table, row * columns + column,
+                       product(chirp, root_table_at(roots, 2 * t * row % roots->order)));
+        t = rader ? t * step % n : t + 1;
+    }
+    return offset;
+}
+
+void convolve_weigh(emitter *e, const pass *p, side s, point *points, int count,
+                    const ir_ref *factors) {
+    ir_code *ir = e->ir;
+    if (p->conv.method == RADER && !has_twiddles(p, s))
+        return;
+    int64_t columns = points_on(p, s), n = p->conv.points;
+    ir_ref rows[MAX_POINTS];
+    int64_t last_row = 0;
+    for (int i = 0; i < count; i++) {
+        rows[i] = has_twiddles(p, s) ? port_outer_index(e, p, FREQ, points[i].index) : ir_int(ir, 0);
+        last_row = max64(last_row, ir_at(ir, rows[i])->high);
+    }
+    int64_t table = factor_table(e, p, s, last_row + 1);
+    for (int i = 0; i < count; i++) {
+        cvalue *x = &points[i].value;
+        if (p->conv.hermitian && is_source(p, s))
+            x->im = ir_select(ir, port_is_own_mirror(ir, factors[i], n), ir_real(ir, e->type, 0), x->im);
+        ir_ref index = ir_add_scaled(ir, factors[i], rows[i], columns);
+        *x = c_mul(ir, *x, emit_table_entry(e, table, index, ir_below(ir, factors[i], columns)));
+    }
+}
+
+static void set_pair(double *values, int64_t index, root value) {
+    values[2 * index] = (double)value.re;
+    values[2 * index + 1] = (double)value.im;
+}
+
+/* The sequence that the input is convolved with. */
+static void fill_filter(const convolution *conv, const root_table *roots, double *values) {
+    int64_t n = conv->points, length = conv->length;
+    if (conv->method == RADER) {
+        int64_t step = rader_step(n, false);
+        for (int64_t j = 0, power = 1; j < length; j++, power = power * step % n)
+            set_pair(values, j, root_table_at(roots, 2 * power));
+        return;
+    }
+    for (int64_t t = 0; t < max64(conv->inputs, conv->outputs); t++) {
+        root chirp = chirp_at(roots, t);
+        chirp.im = -chirp.im;
+        if (t < conv->outputs)
+            set_pair(values, t, chirp);
+        if (t > 0 && t < conv->inputs)
+            set_pair(values, length - t, chirp);
+    }
+}
+
+static bool fill_spectrum(tables *all, const convolution *conv, void *table) {
+    const root_table *roots = tables_roots(all, 2 * conv->points);
+    double *values = roots ? calloc((size_t)conv->length, 2 * sizeof *values) : NULL;
+    if (!values)
+        return false;
+    fill_filter(conv, roots, values);
+    bool done = cpu_transform_table(values, conv->length) == DEFFT_OK;
+    long double scale = 1.0L / (long double)conv->length;
+    for (int64_t k = 0; k < conv->length; k++)
+        tables_set(all, table, k, (root){values[2 * k] * scale, values[2 * k + 1] * scale});
+    free(values);
+    return done;
+}
+
+cvalue convolve_spectrum(emitter *e, const pass *p, ir_ref bin, int64_t last_bin) {
+    const convolution *conv = &p->conv;
+    int64_t entries = max64(conv->length, last_bin + 1), offset = 0;
+    table_key key = {TABLE_SPECTRUM,
+                     {conv->points, conv->length, conv->inputs, conv->outputs, entries}};
+    void *table = tables_claim(&e->tables, key, entries * emit_complex_bytes(e), &offset);
+    if (table && !fill_spectrum(&e->tables, conv, table))
+        e->tables.failed = true;
+    return emit_table_entry(e, offset, bin, ir_bool(e->ir, true));
+}

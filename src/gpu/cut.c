@@ -1,0 +1,221 @@
+#include "gpu/cut.h"
+
+#include "base/integer.h"
+
+#include <string.h>
+
+int cuts_of(const pass *whole, cut *cuts, int capacity) {
+    int count = 0;
+    for (int d = 0; d < whole->count; d++) {
+        if (!whole->dims[d].active)
+            continue;
+        if (d != pass_lead(whole) && count < capacity)
+            cuts[count++] = (cut){d, 1};
+        int64_t n = pass_length(whole, d);
+        for (int64_t factor = 2; factor * factor <= n && count + 2 <= capacity; factor++) {
+            if (n % factor != 0)
+                continue;
+            cuts[count++] = (cut){d, factor};
+            if (factor * factor != n)
+                cuts[count++] = (cut){d, n / factor};
+        }
+    }
+    return count;
+}
+
+static void resize(dim *x, int64_t n) {
+    x->n = n;
+    for (level at = CHUNK; at < LEVELS; at++)
+        x->extent[at] = n;
+}
+
+/* Splits dimension d in two. The first is the slow half of the time index and the fast half of
+ * the frequency index, but both sides of a convolution are indexed by time. */
+static void split(pass *p, int d, int64_t factor) {
+    memmove(&p->dims[d + 1], &p->dims[d], (size_t)(p->count++ - d) * sizeof(dim));
+    dim *first = &p->dims[d], *second = &p->dims[d + 1];
+    resize(second, first->n / factor);
+    resize(first, factor);
+    first->stride[TIME] *= second->n;
+    first->weight[TIME] *= second->n;
+    second->weight[FREQ] *= factor;
+    if (p->conv.method == DIRECT)
+        second->stride[FREQ] *= factor;
+    else
+        first->stride[FREQ] *= second->n;
+}
+
+/* Makes the dimensions those of the convolution itself, running from TIME to FREQ. */
+static void open_convolution(pass *p) {
+    if (p->conv.is_cut)
+        return;
+    resize(&p->dims[pass_lead(p)], p->conv.length);
+    p->conv.is_cut = true;
+    p->fold = 0;
+    if (!p->reversed)
+        return;
+    pass turned = *p;
+    for (side s = TIME; s <= FREQ; s++) {
+        p->port[s] = turned.port[1 - s];
+        for (int d = 0; d < p->count; d++)
+            p->dims[d].stride[s] = turned.dims[d].stride[1 - s];
+    }
+    p->reversed = false;
+}
+
+static void make_copy(pass *p) {
+    p->fold = p->halved = 0;
+    p->conv = (convolution){0};
+    for (int d = 0; d < p->count; d++)
+        p->dims[d].weight[TIME] = p->dims[d].weight[FREQ] = 0;
+}
+
+/* The part that does the active dimensions before `boundary`. */
+static void early_part(pass *p, int boundary, bool within_lead) {
+    int lead = pass_lead(p);
+    for (int d = boundary; d < p->count; d++) {
+        dim *x = &p->dims[d];
+        if (x->active) {
+            x->active = false;
+            x->weight[FREQ] = 0;
+            x->weight[TIME] = p->conv.is_cut ? x->weight[TIME] : 0;
+        }
+    }
+    if (within_lead && p->fold)
+        p->fold = p->halved ? 0 : p->dims[lead].n;
+    if (boundary <= lead) {
+        make_copy(p);
+        p->port[FREQ].real = p->port[TIME].real;
+    }
+}
+
+/* Turns the factors of a finished lead axis into plain passive dimensions. */
+static void finish_lead(pass *p) {
+    const pass before = *p;
+    for (int d = 0; d < p->count; d++) {
+        dim *x = &p->dims[d];
+        if (pass_folds(&before, FREQ, d)) {
+            x->stride[FREQ] /= x->weight[FREQ];
+            resize(x, pass_extent(&before, FREQ, d, TILE));
+        }
+        x->weight[FREQ] = x->active ? x->weight[FREQ] : 0;
+    }
+    p->fold = p->halved = 0;
+}
+
+/* The part that does the active dimensions from `boundary` on. */
+static void late_part(pass *p, int boundary, bool within_lead, bool after_split) {
+    int lead = pass_lead(p);
+    if (boundary <= lead)
+        return;
+    if (within_lead && p->port[TIME].real && p->fold) {
+        p->halved = p->dims[lead].n;
+        resize(&p->dims[lead], p->halved / 2 + 1);
+    }
+    if (!within_lead)
+        finish_lead(p);
+    for (int d = 0; d < boundary; d++) {
+        dim *x = &p->dims[d];
+        if (x->active) {
+            x->active = false;
+            x->weight[TIME] = 0;
+            x->weight[FREQ] = after_split && d == boundary - 1 ? x->weight[FREQ] : 0;
+        }
+    }
+    p->port[TIME].real = false;
+    if (pass_lead(p) < 0)
+        make_copy(p);
+}
+
+/* Turns the two parts of a convolution's forward transform into its three. */
+static void close_convolution(pieces *out) {
+    pass *first = &out->parts[0], *middle = &out->parts[1], *last = &out->parts[2];
+    first->conv.turns = false;
+    *last = *first;
+    last->reversed = true;
+    last->sign = -first->sign;
+    last->port[TIME] = first->port[FREQ];
+    last->conv.is_end[TIME] = first->conv.is_end[FREQ];
+    for (int d = 0; d < last->count; d++)
+        last->dims[d].stride[TIME] = first->dims[d].stride[FREQ];
+    first->conv.is_end[FREQ] = last->conv.is_end[FREQ] = false;
+    first->port[FREQ].real = last->port[FREQ].real = false;
+    middle->conv.is_end[TIME] = middle->conv.is_end[FREQ] = false;
+    middle->port[TIME].real = middle->port[FREQ].real = false;
+    out->count = 3;
+}
+
+/* Whether every bin and its mirror image are in the same unit of work. */
+static bool holds_mirrors(const pass *p) {
+    for (int d = 0; d < p->count; d++)
+        if (pass_folds(p, FREQ, d) && p->dims[d].extent[TILE] != p->dims[d].n)
+            return false;
+    return true;
+}
+
+bool cut_pass(const pass *whole, cut at, pieces *out) {
+    int lead = pass_lead(whole);
+    bool splits = at.factor > 1, within_lead = splits && at.dim == lead;
+    bool convolves = splits && whole->conv.method != DIRECT;
+    if ((splits && whole->count == MAX_DIMS) || (at.dim > lead && !holds_mirrors(whole)))
+        return false;
+    pass *early = &out->parts[whole->reversed && !convolves], *late = &out->parts[early == out->parts];
+    *early = *whole;
+    if (convolves)
+        open_convolution(early);
+    if (splits)
+        split(early, at.dim, at.factor);
+    pass_order(early, TIME, out->order);
+    *late = *early;
+    early_part(early, at.dim + splits, within_lead);
+    late_part(late, at.dim + splits, within_lead, splits);
+    out->count = 2;
+    if (convolves)
+        close_convolution(out);
+    return true;
+}
+
+link_layout link_for(const pass *consumer, const int *order, level at, int alignment) {
+    link_layout layout = {.size = 1};
+    for (int i = 0, previous = order[0]; i < consumer->count; i++) {
+        int d = order[i];
+        int64_t extent = pass_extent(consumer, source_side(consumer), d, at);
+        if (extent > 1) {
+            bool new_row = consumer->dims[d].active != consumer->dims[previous].active;
+            if (new_row && layout.size >= 4 * (int64_t)alignment)
+                layout.size = round_up(layout.size, alignment);
+            previous = d;
+        }
+        layout.stride[d] = layout.size;
+        layout.size *= extent;
+    }
+    return layout;
+}
+
+link_layout link_like(const pass *p, side s) {
+    link_layout layout = {0};
+    for (int d = 0; d < p->count; d++)
+        layout.stride[d] = p->dims[d].stride[s] / (pass_folds(p, s, d) ? p->dims[d].weight[s] : 1);
+    return layout;
+}
+
+port link_port(const pass *consumer, buffer where, int64_t offset) {
+    bool real = consumer->port[source_side(consumer)].real;
+    return (port){.buffer = where, .stored = consumer->precision, .real = real, .offset = offset};
+}
+
+void link_attach(pass *p, side s, port at, const link_layout *layout) {
+    p->port[s] = at;
+    for (int d = 0; d < p->count; d++)
+        p->dims[d].stride[s] = pass_folds(p, s, d)
+                                   ? layout->stride[pass_lead(p)] * p->dims[d].weight[FREQ]
+                                   : layout->stride[d];
+}
+
+void link_all(pieces *cut_up, port at, const link_layout *layout) {
+    for (int i = 1; i < cut_up->count; i++) {
+        pass *producer = &cut_up->parts[i - 1], *consumer = &cut_up->parts[i];
+        link_attach(producer, sink_side(producer), at, layout);
+        link_attach(consumer, source_side(consumer), at, layout);
+    }
+}

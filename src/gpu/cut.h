@@ -1,0 +1,49 @@
+/* Cuts a pass into parts, and joins the parts through a link array. */
+#ifndef DEFFT_CUT_H
+#define DEFFT_CUT_H
+
+#include "gpu/pass.h"
+
+/* The active dimensions before `dim`, and a factor of that one, go to the time side. With nothing
+ * on one side of the cut, that part is a plain copy. */
+typedef struct {
+    int dim;
+    int64_t factor;
+} cut;
+
+/* The parts in the order in which they run. Their dimensions are numbered alike. A convolution
+ * has three: the first factor, a shorter convolution, and the first factor in reverse. */
+typedef struct {
+    int count;
+    pass parts[3];
+    int order[MAX_DIMS]; /* the dimensions of a link, innermost first */
+} pieces;
+
+/* The strides of a link, in elements. */
+typedef struct {
+    int64_t stride[MAX_DIMS];
+    int64_t size;
+} link_layout;
+
+/* Every cut with work on both sides, up to `capacity`. */
+int cuts_of(const pass *whole, cut *cuts, int capacity);
+
+/* False if the parts would not be independent of other units of work. */
+bool cut_pass(const pass *whole, cut at, pieces *out);
+
+/* A dense array that holds one unit of `consumer`. The rows that it transforms, or transforms
+ * across, start at multiples of `alignment` elements. */
+link_layout link_for(const pass *consumer, const int *order, level at, int alignment);
+
+/* The layout that `p` has on one side. */
+link_layout link_like(const pass *p, side s);
+
+/* A port on an array of the arithmetic's precision, for what `consumer` takes in. */
+port link_port(const pass *consumer, buffer where, int64_t offset);
+
+void link_attach(pass *p, side s, port at, const link_layout *layout);
+
+/* Joins every two neighbouring parts through the same array. */
+void link_all(pieces *cut_up, port at, const link_layout *layout);
+
+#endif

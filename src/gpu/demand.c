@@ -1,0 +1,201 @@
+#include "gpu/demand.h"
+
+#include "base/integer.h"
+#include "gpu/port.h"
+#include "gpu/twiddle.h"
+#include "math/butterfly.h"
+
+#include <math.h>
+
+enum { SECTOR = 32, LINE = 128 };
+
+/* Stretches of consecutive bytes that start at multiples of `alignment`. */
+typedef struct {
+    int64_t bytes;
+    int64_t alignment;
+} runs;
+
+/* How many granules the runs touch, for each byte in them. */
+static double granules(runs r, int granule) {
+    int64_t alignment = gcd64(gcd64(r.alignment, r.bytes), granule);
+    return (double)(r.bytes + granule - alignment) / granule / (double)r.bytes;
+}
+
+/* Follows digits in the given order for as long as they continue each other in memory. */
+static runs runs_along(const shape *s, const pass *p, side at, const int *order, int count) {
+    int64_t length = 1, starts = LINE;
+    bool in_run[MAX_DIGITS] = {false};
+    for (int i = 0; i < count && abs64(digit_stride(p, &s->digits[order[i]], at)) == length; i++) {
+        length *= s->digits[order[i]].extent[port_indexing(p, at)];
+        in_run[order[i]] = true;
+    }
+    for (int i = 0; i < s->count; i++)
+        starts |= in_run[i] ? 0 : digit_stride(p, &s->digits[i], at);
+    for (int d = 0; d < p->count; d++)
+        if (!p->dims[d].active && p->dims[d].n > p->dims[d].extent[TILE])
+            starts |= p->dims[d].stride[at] * p->dims[d].extent[TILE];
+    if (at == FREQ && p->fold && (p->halved || s->stages > 1))
+        starts = 1;
+    int bytes = element_bytes(&p->port[at]);
+    return (runs){length * bytes, (starts & -starts) * bytes};
+}
+
+/* What one instruction of a warp touches. */
+static runs warp_runs(const shape *s, const pass *p, side at) {
+    int order[MAX_DIGITS];
+    int count = stage_thread_digits(s, p, port_stage(s, p, at), false, order);
+    runs r = runs_along(s, p, at, order, count);
+    int64_t warp_bytes = (int64_t)WARP * element_bytes(&p->port[at]);
+    if (r.bytes > warp_bytes)
+        r = (runs){warp_bytes, gcd64(r.alignment, r.bytes)};
+    return r;
+}
+
+/* What the whole tile touches. */
+static runs tile_runs(const shape *s, const pass *p, side at) {
+    int64_t keys[MAX_DIGITS];
+    int order[MAX_DIGITS];
+    for (int i = 0; i < s->count; i++)
+        keys[i] = abs64(digit_stride(p, &s->digits[i], at));
+    order_by_key(keys, s->count, order);
+    runs r = runs_along(s, p, at, order, s->count);
+    /* Bins and their images fill in each other's gaps, and Rader's digits fill a row. */
+    int lead = pass_lead(p);
+    bool whole_lead = lead >= 0 && p->dims[lead].extent[TILE] > 1 && !p->halved;
+    if (whole_lead && abs64(p->dims[lead].stride[at]) == 1)
+        r.bytes = max64(r.bytes, pass_extent(p, at, lead, TILE) * element_bytes(&p->port[at]));
+    return r;
+}
+
+bool port_is_narrow(const shape *s, const pass *p, side at) {
+    runs warp = warp_runs(s, p, at);
+    bool wasteful = warp.bytes < LINE || granules(warp, SECTOR) * SECTOR > 1.1;
+    return in_global_memory(&p->port[at]) && wasteful && tile_runs(s, p, at).bytes >= 2 * warp.bytes;
+}
+
+static double points_on(const shape *s, const pass *p, side at) {
+    double points = 1;
+    for (int i = 0; i < s->count; i++)
+        points *= s->digits[i].extent[port_indexing(p, at)];
+    if (p->conv.method == BLUESTEIN && p->conv.is_end[at]) {
+        int64_t present = at == source_side(p) ? p->conv.inputs : p->conv.outputs;
+        return points * (double)present / (double)p->conv.length;
+    }
+    return at == FREQ && p->fold && !p->halved ? (double)pass_volume(p, at, TILE) : points;
+}
+
+static void add_port(demand *sum, const shape *s, const pass *p, side at) {
+    const port *array = &p->port[at];
+    double bytes = points_on(s, p, at) * element_bytes(array);
+    bool reads = at == source_side(p);
+    if (!in_global_memory(array)) {
+        sum->lsu += (p->conv.method == RADER && pass_lanes(p, TILE) < 16 ? 2.5 : 1) * bytes / LINE;
+        sum->remote += array->buffer == BUFFER_REMOTE ? bytes : 0;
+        sum->barriers += 1;
+        return;
+    }
+    runs warp = warp_runs(s, p, at), whole = tile_runs(s, p, at);
+    sum->lsu += bytes * granules(warp, LINE);
+    /* L1 keeps the rest of a sector for later loads, but passes every store on. */
+    *(reads ? &sum->l2_read : &sum->l2_write) += bytes * SECTOR * granules(reads ? whole : warp, SECTOR);
+    if (array->buffer != BUFFER_RING) {
+        sum->memory += bytes;
+        *(reads ? &sum->read_spans : &sum->write_spans) += bytes / (double)whole.bytes;
+    }
+}
+
+/* Sums over one butterfly, in instructions. */
+typedef struct {
+    double arithmetic, table_loads;
+    int scratch;
+} butterfly_work;
+
+static butterfly_work work_of_stage(const shape *s, const pass *p, int stage) {
+    butterfly_work work = {0};
+    double points = stage_radix(s, stage, FREQ);
+    for (int i = 0; i < s->count; i++) {
+        const digit *x = &s->digits[i];
+        if (x->stage != stage)
+            continue;
+        int radix = x->extent[TIME], prime = (int)largest_prime_factor(radix);
+        int64_t bins = tile_done(p, x->dim) * x->weight[FREQ];
+        work.arithmetic += points * butterfly_cost(radix);
+        work.scratch = (int)max64(work.scratch, prime > 5 ? prime / 2 : 0);
+        if (bins > 1) {
+            int loaded = twiddles_loaded(radix, bins, complex_bytes(p));
+            work.arithmetic += 4 * (points * (radix - 1) / radix + radix - 1 - loaded);
+            work.table_loads += loaded;
+            work.scratch = (int)max64(work.scratch, 6);
+        }
+    }
+    return work;
+}
+
+/* Instructions for each point that a port moves. */
+static double port_instructions(const pass *p, side at) {
+    const port *array = &p->port[at];
+    double count = 1 + array->terminal * 1.5 + (array->stored != p->precision ? 2 : 0);
+    if (p->conv.is_end[at])
+        count += p->conv.method == RADER ? 4 : 1.5;
+    return count + (pass_lead(p) < 0 ? 3 : 0) + (array->buffer == BUFFER_REMOTE);
+}
+
+shape_demand demand_of_shape(const shape *s, const pass *p, const gpu_device *device) {
+    shape_demand out = {.shared_bytes = shape_slots(s) * complex_bytes(p)};
+    visit visits[MAX_VISITS];
+    out.visits = shape_visits(s, p, visits);
+    int words = complex_bytes(p) / 4, slowdown = words == 4 ? device->f64_slowdown : 1;
+    for (int v = 0; v < out.visits; v++) {
+        int stage = visits[v].stage, points = stage_radix(s, stage, FREQ);
+        int butterflies = stage_butterflies(s, stage);
+        butterfly_work work = work_of_stage(s, p, stage);
+        if (visits[v].forward && visits[v].backward)
+            work = (butterfly_work){2 * work.arithmetic + 4 * points, work.table_loads + points, 12};
+        double exchanges = (v > 0) + (v + 1 < out.visits), moves = exchanges * points;
+        for (side at = TIME; at <= FREQ; at++)
+            if (v == (at == source_side(p) ? 0 : out.visits - 1))
+                moves += port_instructions(p, at) * stage_radix(s, stage, port_indexing(p, at));
+        bool real = stage == 0 && p->port[TIME].real && p->conv.method == DIRECT && points == 1;
+        out.visit[v].butterflies = butterflies;
+        out.visit[v].radix = stage_radix(s, stage, TIME) + (p->conv.method == RADER);
+        out.visit[v].registers = points * words / (real ? 2 : 1);
+        out.visit[v].scratch = work.scratch * words / 2;
+        out.visit[v].instructions =
+            work.arithmetic * slowdown + work.table_loads + moves + (points > 1 ? 14 : 0);
+        double bytes = butterflies * (exchanges * points + work.table_loads * 0.7) * complex_bytes(p);
+        out.memory.lsu += bytes / LINE;
+    }
+    out.memory.barriers = out.visits - 1;
+    add_port(&out.memory, s, p, TIME);
+    add_port(&out.memory, s, p, FREQ);
+    return out;
+}
+
+demand demand_with_threads(const shape_demand *s, int threads, int *registers) {
+    demand sum = s->memory;
+    *registers = 0;
+    for (int v = 0; v < s->visits; v++) {
+        int rounds = (s->visit[v].butterflies + threads - 1) / threads;
+        int warps = (s->visit[v].butterflies + WARP - 1) / WARP;
+        sum.issue += warps * s->visit[v].instructions;
+        sum.serial += rounds * s->visit[v].instructions;
+        int needed = rounds * (s->visit[v].registers + 1) + s->visit[v].scratch;
+        if (rounds * s->visit[v].radix > MAX_POINTS)
+            needed = INT16_MAX;
+        *registers = needed > *registers ? needed : *registers;
+    }
+    return sum;
+}
+
+void demand_add(demand *sum, const demand *more) {
+    sum->issue += more->issue;
+    sum->serial += more->serial;
+    sum->lsu += more->lsu;
+    sum->l2_read += more->l2_read;
+    sum->l2_write += more->l2_write;
+    sum->memory += more->memory;
+    sum->read_spans += more->read_spans;
+    sum->write_spans += more->write_spans;
+    sum->remote += more->remote;
+    sum->barriers += more->barriers;
+}

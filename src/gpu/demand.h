@@ -1,0 +1,31 @@
+/* Counts what a tile of a given shape asks of the hardware, without building it. */
+#ifndef DEFFT_DEMAND_H
+#define DEFFT_DEMAND_H
+
+#include "gpu/launch.h"
+
+/* The part that does not depend on the number of threads. */
+typedef struct {
+    demand memory;
+    int visits;
+    struct {
+        int butterflies;
+        int radix;
+        int registers; /* of one butterfly's points */
+        int scratch;   /* registers for its arithmetic */
+        double instructions;
+    } visit[MAX_VISITS];
+    int shared_bytes;
+} shape_demand;
+
+shape_demand demand_of_shape(const shape *s, const pass *p, const gpu_device *device);
+
+/* Sets *registers to what a thread needs. */
+demand demand_with_threads(const shape_demand *s, int threads, int *registers);
+
+void demand_add(demand *sum, const demand *more);
+
+/* Whether a copy through shared memory would make the accesses on this side wider. */
+bool port_is_narrow(const shape *s, const pass *p, side at);
+
+#endif

@@ -1,0 +1,43 @@
+#include "gpu/emitter.h"
+
+#include "base/integer.h"
+
+_Thread_local int knob[16];
+
+void emit_barrier(emitter *e) {
+    ir_effect(e->ir, IR_BARRIER, 0, 0);
+    e->shared_read = e->shared_written = e->sink_awaited = false;
+    if (e->after_barrier)
+        e->after_barrier(e);
+}
+
+ir_ref emit_count(emitter *e) { return ir_int_param(e->ir, PARAM_COUNT, 1, (int64_t)1 << 40); }
+
+ir_ref emit_origin(emitter *e, const pass *p, int d, level from) {
+    const dim *x = &p->dims[d];
+    ir_ref origin = ir_int(e->ir, 0);
+    for (level at = from; at < LEVELS; at++) {
+        if (!x->pitch[at])
+            continue;
+        /* The counted dimension and the slice of a cluster take the rest of their number. */
+        ir_ref position = ir_div(e->ir, e->unit[at], x->pitch[at]);
+        if (!x->counted && at != TILE)
+            position = ir_rem(e->ir, position, ceil_div(pass_parent_extent(p, d, at), x->extent[at]));
+        origin = ir_add_scaled(e->ir, origin, position, x->extent[at]);
+    }
+    return origin;
+}
+
+int emit_complex_bytes(const emitter *e) { return 2 * type_bytes(e->tables.precision); }
+
+ir_ref emit_table_address(emitter *e, int64_t offset, ir_ref index, int entry_bytes) {
+    ir_ref table = ir_offset(e->ir, ir_pointer_param(e->ir, GPU_PARAM_TABLE), offset);
+    return ir_add_scaled(e->ir, table, index, entry_bytes);
+}
+
+cvalue emit_table_entry(emitter *e, int64_t offset, ir_ref index, ir_ref condition) {
+    ir_access access = {.space = IR_TABLE, .stored = e->tables.precision, .parts = 2};
+    ir_ref address = emit_table_address(e, offset, index, emit_complex_bytes(e)), parts[2];
+    ir_load(e->ir, access, e->type, address, condition, parts);
+    return (cvalue){parts[0], parts[1]};
+}

@@ -1,0 +1,90 @@
+#include "gpu/launch.h"
+
+#include "base/integer.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+int64_t launch_jobs(const launch *l, int64_t count) {
+    const pass *p = &l->tiles[0].pass;
+    if (is_ring(l))
+        return pass_units(p, CHUNK, count) * l->ring.width + (l->chains - 1) * l->ring.lag;
+    return pass_units(p, GROUP, count) * l->cluster;
+}
+
+int64_t launch_blocks(const launch *l, const gpu_device *device, int64_t count) {
+    int64_t jobs = launch_jobs(l, count);
+    return is_ring(l) ? min64(jobs, (int64_t)device->sm_count * l->blocks_per_sm) : jobs;
+}
+
+int64_t launch_planned_count(const launch *l) {
+    const pass *p = &l->tiles[0].pass;
+    return pass_counted(p) < 0 ? 1 : p->dims[pass_counted(p)].n;
+}
+
+int64_t ring_counter_bytes(const launch *l) {
+    return round_up((1 + l->chains * l->ring.slots) * COUNTER_BYTES, WORKSPACE_ALIGNMENT);
+}
+
+int shared_budget(const gpu_device *device, int blocks_per_sm) {
+    enum { RESERVED_PER_BLOCK = 1024, GRANULE = 256 };
+    int share = device->shared_per_sm / blocks_per_sm / GRANULE * GRANULE - RESERVED_PER_BLOCK;
+    return (int)min64(share, device->shared_per_block);
+}
+
+static void explain_stages(const shape *s, text *out) {
+    for (int stage = 0; stage < s->stages; stage++) {
+        const char *separator = stage ? " " : " (radix ";
+        for (int i = 0; i < s->count; i++) {
+            if (s->digits[i].stage == stage) {
+                text_add(out, "%s%d", separator, s->digits[i].extent[TIME]);
+                separator = "x";
+            }
+        }
+    }
+    text_add(out, ")");
+}
+
+static void explain_tile(const tile *t, text *out) {
+    const pass *p = &t->pass;
+    if (pass_points(p) == 1) {
+        text_add(out, "copy");
+        return;
+    }
+    const char *separator = p->port[TIME].real ? "real " : "";
+    for (int d = p->count - 1; d >= 0; d--) {
+        if (p->dims[d].active) {
+            text_add(out, "%s%" PRId64, separator, p->dims[d].n);
+            separator = "x";
+        }
+    }
+    if (p->conv.method != DIRECT)
+        text_add(out, " %s %s %" PRId64, p->conv.is_cut ? "of" : "by",
+                 p->conv.method == RADER ? "Rader" : "Bluestein", p->conv.length);
+    explain_stages(&t->shape, out);
+    text_add(out, " on %" PRId64 " lanes", pass_lanes(p, TILE));
+}
+
+void launch_explain(const launch *l, text *out) {
+    if (is_ring(l))
+        text_add(out, "ring of %" PRId64 " x %" PRId64 " KiB", l->ring.slots,
+                 ceil_div(l->ring.slot_bytes, 1024));
+    else if (l->cluster > 1)
+        text_add(out, "cluster of %d", l->cluster);
+    else
+        text_add(out, "block");
+    text_add(out, ", %d threads, %d per SM, %d KiB shared: ", l->threads, l->blocks_per_sm,
+             (int)ceil_div(l->shared_bytes, 1024));
+    for (int i = 0; i < l->count; i++) {
+        explain_tile(&l->tiles[i], out);
+        text_add(out, "%s", i + 1 == l->count ? "\n" : ends_chain(&l->tiles[i]) ? "; " : ", ");
+    }
+}
+
+void launch_free_all(launch *first) {
+    while (first) {
+        launch *next = first->next;
+        free(first);
+        first = next;
+    }
+}

@@ -1,0 +1,76 @@
+/* One kernel launch: a list of tiles, and how blocks run them.
+ *
+ * Tiles that meet in shared memory form a chain, which one block or cluster runs from end to end.
+ * A launch of several chains is a ring: they meet in a small reused buffer that stays in L2. */
+#ifndef DEFFT_LAUNCH_H
+#define DEFFT_LAUNCH_H
+
+#include "gpu/gpu.h"
+#include "gpu/tile.h"
+
+enum { MAX_TILES = 10, MAX_CHAINS = 3, COUNTER_BYTES = 32, TICKET_BYTES = 16 };
+
+/* With ticket t, a block does group t - c * lag of each chain c. Every chunk has `width` numbers
+ * for its groups, and its link is slot number chunk % slots. */
+typedef struct {
+    int64_t width;
+    int64_t lag;
+    int64_t slots;
+    int64_t slot_bytes;
+    int64_t offset; /* in the workspace, of the counters; the slots follow them */
+} ring_layout;
+
+/* What one block asks of its SM, for one group or ticket. */
+typedef struct {
+    double issue;   /* warp instructions */
+    double serial;  /* instructions of its busiest thread */
+    double lsu;     /* passes through the L1 and shared memory pipeline */
+    double l2_read; /* bytes, in whole sectors */
+    double l2_write;
+    double memory;  /* bytes to and from the arrays in device memory */
+    double read_spans; /* separate runs of those */
+    double write_spans;
+    double remote;  /* bytes to other blocks */
+    double barriers;
+} demand;
+
+typedef struct launch {
+    int count;
+    int chains;
+    int cluster;
+    int threads;
+    int blocks_per_sm;
+    int shared_bytes;
+    ring_layout ring;
+    demand demand;
+    double microseconds; /* predicted */
+    int64_t workspace;   /* the end of what it uses */
+    struct launch *next;
+    tile tiles[MAX_TILES];
+} launch;
+
+static inline bool is_ring(const launch *l) { return l->chains > 1; }
+
+/* Whether the tile hands its result on through global memory. */
+static inline bool ends_chain(const tile *t) {
+    return in_global_memory(&t->pass.port[sink_side(&t->pass)]);
+}
+
+/* With `count` indices along the counted dimension: tickets of a ring, else blocks. */
+int64_t launch_jobs(const launch *l, int64_t count);
+int64_t launch_blocks(const launch *l, const gpu_device *device, int64_t count);
+/* The length of the counted dimension that the launch was planned for. */
+int64_t launch_planned_count(const launch *l);
+
+int64_t ring_counter_bytes(const launch *l);
+
+/* The most shared memory that a block may use if that many are to share an SM. */
+int shared_budget(const gpu_device *device, int blocks_per_sm);
+
+void launch_explain(const launch *l, text *out);
+void launch_free_all(launch *first);
+
+/* Builds its IR and its table. */
+defft_status launch_build(const launch *l, const gpu_device *device, gpu_kernel *kernel);
+
+#endif

@@ -1,0 +1,35 @@
+/* Chooses how a block transforms a length with large prime factors. */
+#ifndef DEFFT_METHOD_H
+#define DEFFT_METHOD_H
+
+#include "gpu/pass.h"
+
+typedef struct {
+    int64_t smooth; /* a factor that a tile of its own does first, or 1 */
+    method method;  /* for the rest */
+    int64_t length; /* of its convolution */
+    double points;  /* that one lane holds */
+    double cost;    /* instructions for each point; infinite if there is no way */
+} recipe;
+
+enum { METHOD_MEMO = 64 };
+
+/* Start from {0}. */
+typedef struct {
+    struct {
+        int64_t n, done;
+        bool real;
+        recipe recipe;
+    } known[METHOD_MEMO];
+    int count;
+} method_memo;
+
+recipe recipe_for(method_memo *memo, const pass *p);
+
+/* The cheapest padded length for Bluestein's algorithm on the pass's one active dimension. */
+int64_t bluestein_length(const pass *p);
+
+/* Turns the pass's one active dimension into a convolution. */
+void pass_convolve(pass *p, method how, int64_t length);
+
+#endif

@@ -1,0 +1,136 @@
+/* A pass: DFTs along some dimensions of an index space, from one array to another.
+ *
+ * The whole problem is a pass. Cutting a pass gives smaller ones that meet in a link array, and
+ * every way to run a problem is a choice of cuts and of where the links live. A pass is always
+ * described from its time side to its frequency side; complex-to-real runs it in reverse.
+ *
+ * Only the lead axis, that of the first active dimension, can be real, a convolution, or begun by
+ * earlier passes. A real axis keeps bins 0 to n / 2 of its first factor and is complex from there
+ * on. The pass that finishes it folds the bins above the middle onto their mirror images. */
+#ifndef DEFFT_PASS_H
+#define DEFFT_PASS_H
+
+#include "problem/problem.h"
+
+typedef enum { TIME, FREQ } side;
+
+/* A launch is divided into chunks (of a ring), those into groups (a cluster, or a lone block), and
+ * those into tiles, one for each block. */
+typedef enum { CHUNK, GROUP, TILE, LEVELS } level;
+
+enum { MAX_DIMS = 14 };
+
+typedef struct {
+    int64_t n;
+    int64_t stride[2]; /* in elements, by side */
+    /* Its share in the index of its axis. A passive dimension has a frequency weight if it is a
+     * finished factor of the lead axis, and a time weight if it is a later factor of a convolution. */
+    int64_t weight[2];
+    int64_t extent[LEVELS];
+    int64_t pitch[LEVELS]; /* of its position in the numbering of that level; 0 if not divided */
+    bool active;
+    bool counted; /* its real length is a kernel argument; n only guides the planner */
+    bool listed;  /* a listed port takes its offsets from the caller's list */
+} dim;
+
+typedef enum {
+    BUFFER_IN,
+    BUFFER_OUT,
+    BUFFER_WORK,
+    BUFFER_RING,
+    BUFFER_REMOTE, /* the shared memory of the cluster, for writing */
+    BUFFER_SHARED
+} buffer;
+
+typedef struct {
+    buffer buffer;
+    defft_type stored;
+    bool real;
+    bool listed;
+    bool terminal;  /* the problem's input or result, where direction and scale apply */
+    int64_t offset; /* bytes into the workspace */
+    int spread_dim; /* BUFFER_REMOTE: each block holds `spread_extent` indices of this dimension */
+    int64_t spread_extent;
+} port;
+
+typedef enum { DIRECT, BLUESTEIN, RADER } method;
+
+/* A DFT done as a cyclic convolution: forward stages, a product, and the stages in reverse. */
+typedef struct {
+    method method;
+    int64_t points; /* of the DFT */
+    int64_t length; /* of the convolution */
+    int64_t inputs, outputs;
+    bool hermitian;  /* the inputs are half of a Hermitian spectrum */
+    bool is_cut;     /* the dimensions are factors of `length` */
+    bool turns;      /* this pass holds the product */
+    bool is_end[2];  /* this side is where the DFT begins or ends */
+} convolution;
+
+typedef struct {
+    int count;
+    dim dims[MAX_DIMS];
+    port port[2];
+    defft_type precision;
+    bool reversed;
+    int sign;
+    int64_t fold;   /* the length whose upper half is mirrored on the frequency side, or 0 */
+    int64_t halved; /* the first factor of a real axis, if an earlier pass did it; else 0 */
+    convolution conv;
+} pass;
+
+static inline side source_side(const pass *p) { return p->reversed ? FREQ : TIME; }
+static inline side sink_side(const pass *p) { return p->reversed ? TIME : FREQ; }
+static inline bool in_global_memory(const port *at) { return at->buffer <= BUFFER_RING; }
+
+pass pass_of_problem(const problem *p);
+
+int element_bytes(const port *at);
+int complex_bytes(const pass *p);
+
+/* The first active dimension, or -1 for a plain copy. */
+int pass_lead(const pass *p);
+int pass_active_dims(const pass *p);
+/* The product of the lead axis's finished factors. */
+int64_t pass_done(const pass *p);
+/* The length that the stages transform along an active dimension. */
+int64_t pass_length(const pass *p, int d);
+/* The product of those lengths. */
+int64_t pass_points(const pass *p);
+
+/* Whether this dimension is part of the one folded index on that side. */
+bool pass_folds(const pass *p, side s, int d);
+/* How many indices the array on that side has along d, within one unit of a level. */
+int64_t pass_extent(const pass *p, side s, int d, level at);
+int64_t pass_volume(const pass *p, side s, level at);
+
+/* Fills `order` with the dimensions, nearest in memory first. */
+void pass_order(const pass *p, side s, int *order);
+
+/* Whether it can run when the arrays on its two sides start at the same address. */
+bool pass_runs_in_place(const pass *p);
+
+/* Joins passive dimensions that continue each other. */
+void pass_merge(pass *p);
+
+/* ---- Dividing the work (lanes.c) ---- */
+
+/* The passive dimension that memory runs along on this side, or -1. */
+int pass_lane_dim(const pass *p, side s);
+/* Whether only several lanes side by side give wide accesses. */
+bool pass_needs_lanes(const pass *p);
+
+/* Gives each unit of the level about `lanes` points of the passive dimensions. */
+void pass_take_lanes(pass *p, level at, int64_t lanes);
+/* Deals dimension d out to the blocks of a cluster. */
+void pass_slice(pass *p, int d, int blocks);
+
+int64_t pass_lanes(const pass *p, level at);
+/* How many indices of d the level above holds. */
+int64_t pass_parent_extent(const pass *p, int d, level at);
+/* How many units of a level make up the one above, with `count` for the counted dimension. */
+int64_t pass_units(const pass *p, level at, int64_t count);
+/* The counted dimension, or -1. */
+int pass_counted(const pass *p);
+
+#endif

@@ -1,0 +1,139 @@
+/* Decides how the host goes through the batch: whole if it can, and else in portions small enough
+ * that their links fit a bounded workspace. */
+#include "gpu/schedule.h"
+
+#include "base/error.h"
+#include "base/integer.h"
+#include "gpu/cost.h"
+#include "gpu/trips.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { PORTION_BYTES = 56 << 20 };
+
+/* pass_of_problem lists the batch axes last, innermost first. */
+static dim *batch_dim(pass *whole, int axis) { return &whole->dims[whole->count - 1 - axis]; }
+
+static void set_length(dim *x, int64_t n) {
+    x->n = n;
+    for (level at = CHUNK; at < LEVELS; at++)
+        x->extent[at] = n;
+}
+
+static int64_t member_points(const pass *whole) { return pass_points(whole); }
+
+int64_t schedule_portions(const gpu_schedule *schedule) {
+    int64_t portions = 1;
+    for (int axis = 0; axis < schedule->problem.batch_rank; axis++)
+        portions *= ceil_div(schedule->loops[axis].n, schedule->loops[axis].step);
+    return portions;
+}
+
+static void take_whole_batch(gpu_schedule *schedule, const pass *whole) {
+    const problem *p = &schedule->problem;
+    for (int axis = 0; axis < p->batch_rank; axis++)
+        schedule->loops[axis] = (host_loop){
+            .n = p->batch[axis].n,
+            .step = p->batch[axis].n,
+            .in_bytes = p->batch[axis].in_stride * element_bytes(&whole->port[source_side(whole)]),
+            .out_bytes = p->batch[axis].out_stride * element_bytes(&whole->port[sink_side(whole)]),
+            .listed = axis == 0 && (p->in_listed || p->out_listed)};
+}
+
+/* Batches of small transforms are planned as one of two sizes, one that leaves the device partly
+ * idle and one that fills it, so that few kernels serve every batch. */
+static int64_t typical_count(int64_t count, int64_t points_each) {
+    enum { LARGE_MEMBER = 1 << 15, FEW_POINTS = 1 << 17, MANY_POINTS = 1 << 26, BOUNDARY = 1 << 20 };
+    if (points_each > LARGE_MEMBER)
+        return (int64_t)1 << ilogb(1.5 * (double)count);
+    return (count * points_each < BOUNDARY ? FEW_POINTS : MANY_POINTS) / points_each;
+}
+
+/* Returns the real batch as a multiple of the planned one. */
+static double count_outermost_axis(gpu_schedule *schedule, pass *whole) {
+    dim *outer = batch_dim(whole, 0);
+    bool outermost = outer->n > 1;
+    for (int d = 0; d < whole->count; d++)
+        if (whole->dims[d].n > 1 && !outer->listed)
+            outermost &= abs64(whole->dims[d].stride[FREQ]) <= abs64(outer->stride[FREQ]);
+    if (!outermost)
+        return 1;
+    int64_t count = outer->n, each = member_points(whole) * pass_lanes(whole, CHUNK) / count;
+    set_length(outer, typical_count(count, each));
+    outer->counted = schedule->loops[0].counted = true;
+    return (double)count / (double)outer->n;
+}
+
+/* Keeps the innermost axes whole, and divides the first that would exceed `members`. */
+static void divide_batch(gpu_schedule *schedule, pass *whole, int64_t members) {
+    for (int axis = schedule->problem.batch_rank - 1; axis >= 0; axis--) {
+        host_loop *loop = &schedule->loops[axis];
+        loop->step = ceil_div(loop->n, ceil_div(loop->n, max64(members, 1)));
+        if (loop->step > 16)
+            loop->step = min64(round_up(loop->step, 16), min64(loop->n, members));
+        loop->counted = loop->step > 1 && loop->n % loop->step != 0;
+        members = loop->step < loop->n ? 1 : members / loop->n;
+        set_length(batch_dim(whole, axis), loop->step);
+        batch_dim(whole, axis)->counted = loop->counted;
+    }
+}
+
+static double plan_whole_batch(search *s, gpu_schedule *schedule) {
+    pass whole = pass_of_problem(&schedule->problem);
+    take_whole_batch(schedule, &whole);
+    double factor = count_outermost_axis(schedule, &whole);
+    schedule->launches = plan_trips(s, &whole, (trip_rules){.in_place = schedule->problem.in_place});
+    return factor * trips_time(schedule->launches);
+}
+
+static double plan_portions(search *s, gpu_schedule *schedule) {
+    const pass whole = pass_of_problem(&schedule->problem);
+    trip_rules rules = {.in_place = schedule->problem.in_place, .links_in_workspace = true};
+    int64_t bytes = member_points(&whole) * complex_bytes(&whole) / (whole.fold ? 2 : 1);
+    /* A convolution's link is a little over twice its data. */
+    if (isinf(line_cost(member_points(&whole), whole.precision)))
+        bytes += bytes * (whole.fold ? 5 : 3) / 2;
+    int64_t members = min64(PORTION_BYTES, s->workspace_limit) / bytes;
+    members = min64(max64(members, pass_needs_lanes(&whole) ? 16 : 1), pass_lanes(&whole, CHUNK));
+    for (schedule->launches = NULL; members > 0 && !schedule->launches; members /= 2) {
+        pass portion = whole;
+        take_whole_batch(schedule, &whole);
+        divide_batch(schedule, &portion, members);
+        schedule->launches = plan_trips(s, &portion, rules);
+    }
+    return (double)schedule_portions(schedule) * trips_time(schedule->launches) + 2;
+}
+
+static void plan_either_way(search *s, gpu_schedule *schedule) {
+    double time = plan_whole_batch(s, schedule);
+    pass whole = pass_of_problem(&schedule->problem);
+    const launch *first = schedule->launches;
+    if (first && (s->steering.prefer || time < 2.5 * least_time(&whole, s->device) ||
+                  (!first->next && !is_ring(first) && first->cluster == 1)))
+        return;
+    gpu_schedule other = *schedule;
+    bool better = plan_portions(s, &other) < 0.9 * time;
+    launch_free_all(better ? schedule->launches : other.launches);
+    if (better)
+        *schedule = other;
+}
+
+defft_status schedule_plan(gpu_schedule *schedule, gpu_steering steering) {
+    search s = {.device = &schedule->device,
+                .steering = steering,
+                .workspace_limit = schedule->problem.workspace_limit,
+                .trial = malloc(sizeof(launch))};
+    s.out_of_memory = !s.trial;
+    plan_either_way(&s, schedule);
+    free(s.trial);
+    shape_memo_free(s.shapes);
+    if (s.out_of_memory)
+        return fail(DEFFT_OUT_OF_MEMORY, "out of host memory while planning");
+    if (schedule->launches)
+        return DEFFT_OK;
+    if (s.workspace_limit > INT64_MAX / 2)
+        return fail(DEFFT_INTERNAL_ERROR, "found no plan for this problem");
+    return fail(DEFFT_WORKSPACE_LIMIT, "workspace_limit is too small for any plan of this problem");
+}

@@ -1,0 +1,262 @@
+#include "gpu/port.h"
+
+/* Where a point lies in its array. */
+typedef struct {
+    ir_ref address;
+    ir_ref valid;
+    ir_ref bin;      /* along a folded axis, before folding */
+    ir_ref mirrored; /* the array holds its conjugate */
+} place;
+
+ir_ref port_in_range(emitter *e, const pass *p, const ir_ref *index) {
+    ir_code *ir = e->ir;
+    ir_ref valid = e->enabled;
+    for (int d = 0; d < p->count; d++) {
+        if (p->dims[d].active)
+            continue;
+        ir_ref origin = emit_origin(e, p, d, CHUNK);
+        if (!p->dims[d].counted)
+            valid = ir_and(ir, valid, ir_below(ir, ir_add(ir, origin, index[d]), p->dims[d].n));
+        else if (p->dims[d].extent[p->dims[d].pitch[CHUNK] ? CHUNK : TILE] > 1)
+            valid = ir_and(ir, valid, ir_less(ir, index[d], ir_sub(ir, emit_count(e), origin)));
+    }
+    return valid;
+}
+
+ir_ref port_outer_index(emitter *e, const pass *p, side s, const ir_ref *index) {
+    ir_ref sum = ir_int(e->ir, 0);
+    for (int d = 0; d < p->count; d++) {
+        if (!p->dims[d].active && p->dims[d].weight[s]) {
+            ir_ref whole = ir_add(e->ir, emit_origin(e, p, d, CHUNK), index[d]);
+            sum = ir_add_scaled(e->ir, sum, whole, p->dims[d].weight[s]);
+        }
+    }
+    return sum;
+}
+
+static ir_ref array_start(emitter *e, const port *at) {
+    static const int params[] = {
+        [BUFFER_IN] = PARAM_IN, [BUFFER_OUT] = PARAM_OUT, [BUFFER_WORK] = PARAM_WORK};
+    if (at->buffer >= BUFFER_RING)
+        return at->buffer == BUFFER_RING ? e->ring_slot : ir_int(e->ir, 0);
+    return ir_offset(e->ir, ir_pointer_param(e->ir, params[at->buffer]), at->offset);
+}
+
+/* A link holds one unit of work, so the levels above that do not move its addresses. */
+static level outermost_level(const port *at) {
+    if (at->buffer < BUFFER_RING)
+        return CHUNK;
+    return at->buffer == BUFFER_RING ? GROUP : at->buffer == BUFFER_REMOTE ? TILE : LEVELS;
+}
+
+static ir_ref listed_offset(emitter *e, const port *at, ir_ref member, ir_ref valid) {
+    ir_ref list = ir_pointer_param(e->ir, at->buffer == BUFFER_IN ? PARAM_IN_LIST : PARAM_OUT_LIST);
+    ir_access access = {.space = IR_GLOBAL, .stored = IR_STORED_I64, .parts = 1};
+    return ir_load_int(e->ir, access, ir_add_scaled(e->ir, list, member, 8), valid, -INT64_MAX,
+                       INT64_MAX);
+}
+
+/* Replaces a bin above the middle, and the indices along the other active dimensions, by their
+ * negatives. index[lead] becomes the whole index of the folded axis. */
+static void fold_indices(emitter *e, const pass *p, ir_ref *index, place *at) {
+    ir_code *ir = e->ir;
+    int lead = pass_lead(p);
+    at->bin = ir_add_scaled(ir, port_outer_index(e, p, FREQ, index), index[lead], pass_done(p));
+    at->mirrored = ir_not(ir, ir_below(ir, at->bin, p->fold / 2 + 1));
+    ir_ref image = ir_sub(ir, ir_int(ir, p->fold), at->bin);
+    index[lead] = ir_is(ir, at->mirrored, 1) ? image : ir_min(ir, at->bin, image);
+    if (ir_is(ir, at->mirrored, 0))
+        index[lead] = at->bin;
+    for (int d = lead + 1; d < p->count; d++) {
+        if (p->dims[d].active) {
+            ir_ref negative = ir_sub(ir, ir_int(ir, p->dims[d].n), index[d]);
+            index[d] = ir_select(ir, at->mirrored, ir_rem(ir, negative, p->dims[d].n), index[d]);
+        }
+    }
+}
+
+/* The last list entry that was loaded: the points of a butterfly share theirs. */
+typedef struct {
+    ir_ref member, offset;
+} list_entry;
+
+static ir_ref address_of(emitter *e, const pass *p, side s, const ir_ref *index, list_entry *seen) {
+    ir_code *ir = e->ir;
+    const port *at = &p->port[s];
+    int bytes = element_bytes(at);
+    ir_ref start = array_start(e, at), within = ir_int(ir, 0), rank = 0;
+    for (int d = 0; d < p->count; d++) {
+        const dim *x = &p->dims[d];
+        bool folds = pass_folds(p, s, d);
+        if (folds && !x->active)
+            continue;
+        ir_ref origin = emit_origin(e, p, d, outermost_level(at)), local = index[d];
+        if (x->listed && at->listed) {
+            ir_ref member = ir_add(ir, origin, local);
+            if (member != seen->member) {
+                ir_ref count = x->counted ? emit_count(e) : ir_int(ir, x->n);
+                *seen = (list_entry){member, listed_offset(e, at, member, ir_less(ir, member, count))};
+            }
+            start = ir_add_scaled(ir, start, seen->offset, bytes);
+            continue;
+        }
+        if (at->buffer == BUFFER_REMOTE && d == at->spread_dim) {
+            rank = ir_div(ir, local, at->spread_extent);
+            local = ir_rem(ir, local, at->spread_extent);
+        }
+        int64_t stride = x->stride[s] / (folds ? x->weight[FREQ] : 1);
+        start = ir_add_scaled(ir, start, origin, stride * bytes);
+        within = ir_add_scaled(ir, within, local, stride);
+    }
+    ir_ref address = ir_add_scaled(ir, start, within, bytes);
+    return rank ? ir_remote(ir, address, rank) : address;
+}
+
+static void locate(emitter *e, const pass *p, side s, const point *points, int count,
+                   place *places) {
+    list_entry seen = {0};
+    /* Bluestein's algorithm on a whole real axis has only the stored bins. */
+    bool folds = s == FREQ && p->fold && (p->conv.method != BLUESTEIN || p->halved);
+    for (int i = 0; i < count; i++) {
+        point at = points[i];
+        places[i] = (place){.valid = at.valid, .mirrored = ir_bool(e->ir, false)};
+        if (folds && !ir_is(e->ir, at.valid, 0))
+            fold_indices(e, p, at.index, &places[i]);
+        places[i].address = address_of(e, p, s, at.index, &seen);
+    }
+}
+
+static ir_access access_to(const emitter *e, const port *at, bool store) {
+    ir_access access = {.stored = at->stored, .parts = at->real ? 1 : 2};
+    if (!in_global_memory(at))
+        access.space = at->buffer == BUFFER_REMOTE ? IR_CLUSTER : IR_SHARED;
+    else if (at->buffer == BUFFER_RING)
+        access.reuse = (knob[2] >> (store ? 0 : 2)) & 3;
+    else if (at->terminal)
+        access.reuse = (knob[2] >> (store ? 4 : 6)) & 3;
+    (void)e;
+    return access;
+}
+
+/* The caller's complex arrays may be aligned to one real number only, which execution alone
+ * reveals. False where no test is needed. */
+static bool begin_if_aligned(emitter *e, const port *at) {
+    if (at->real || at->buffer > BUFFER_OUT || knob[3])
+        return false;
+    ir_ref excess = ir_rem(e->ir, array_start(e, at), element_bytes(at));
+    ir_effect(e->ir, IR_IF, ir_equals(e->ir, excess, 0), 0);
+    return true;
+}
+
+/* Reads a whole element, or with `halves` its two numbers one after the other. */
+static cvalue read_element(emitter *e, ir_access access, const place *at, bool halves) {
+    ir_ref parts[2] = {0, ir_real(e->ir, e->type, 0)};
+    access.parts = halves ? 1 : access.parts;
+    for (int i = 0; i <= halves; i++) {
+        ir_ref address = ir_offset(e->ir, at->address, (int64_t)i * ir_stored_bytes(access.stored));
+        ir_load(e->ir, access, e->type, address, at->valid, &parts[i]);
+    }
+    return (cvalue){parts[0], parts[1]};
+}
+
+static void write_element(emitter *e, ir_access access, const place *at, cvalue x, bool halves) {
+    ir_ref parts[2] = {x.re, x.im};
+    access.parts = halves ? 1 : access.parts;
+    for (int i = 0; i <= halves; i++) {
+        ir_ref address = ir_offset(e->ir, at->address, (int64_t)i * ir_stored_bytes(access.stored));
+        ir_store(e->ir, access, address, at->valid, &parts[i]);
+    }
+}
+
+static void read_all(emitter *e, const port *at, const place *places, point *points, int count) {
+    ir_code *ir = e->ir;
+    ir_access access = access_to(e, at, false);
+    cvalue held[MAX_POINTS];
+    for (int i = 0; i < count; i++)
+        held[i] = (cvalue){ir_variable(ir, e->type), ir_variable(ir, e->type)};
+    if (!begin_if_aligned(e, at)) {
+        for (int i = 0; i < count; i++)
+            points[i].value = read_element(e, access, &places[i], false);
+        return;
+    }
+    for (int halves = 0; halves < 2; halves++) {
+        for (int i = 0; i < count; i++) {
+            if (!ir_is(ir, places[i].valid, 0)) {
+                cvalue x = read_element(e, access, &places[i], halves);
+                ir_effect(ir, IR_SET, held[i].re, x.re);
+                ir_effect(ir, IR_SET, held[i].im, x.im);
+            }
+        }
+        ir_effect(ir, halves ? IR_END_IF : IR_ELSE, 0, 0);
+    }
+    for (int i = 0; i < count; i++)
+        points[i].value = ir_is(ir, places[i].valid, 0)
+                              ? read_element(e, access, &places[i], false)
+                              : (cvalue){ir_get(ir, held[i].re), ir_get(ir, held[i].im)};
+}
+
+static ir_ref times_param(emitter *e, ir_ref value, int param) {
+    return ir_fmul(e->ir, value, ir_convert(e->ir, e->type, ir_real_param(e->ir, param)));
+}
+
+static ir_ref negated_if(emitter *e, ir_ref condition, ir_ref value) {
+    return ir_select(e->ir, condition, ir_fneg(e->ir, value), value);
+}
+
+ir_ref port_is_own_mirror(ir_code *ir, ir_ref bin, int64_t length) {
+    ir_ref nyquist = length % 2 ? ir_bool(ir, false) : ir_equals(ir, bin, length / 2);
+    return ir_or(ir, ir_equals(ir, bin, 0), nyquist);
+}
+
+void port_load(emitter *e, const pass *p, point *points, int count) {
+    side s = source_side(p);
+    place places[MAX_POINTS];
+    locate(e, p, s, points, count, places);
+    read_all(e, &p->port[s], places, points, count);
+    if (in_global_memory(&p->port[s]) && e->after_global_loads)
+        e->after_global_loads(e);
+    for (int i = 0; i < count; i++) {
+        ir_ref *im = &points[i].value.im;
+        if (p->port[s].terminal)
+            *im = times_param(e, *im, PARAM_IN_IMAGINARY);
+        *im = negated_if(e, places[i].mirrored, *im);
+        /* These parts never reach a real result, but their rounding errors would. */
+        if (places[i].bin && pass_active_dims(p) == 1)
+            *im = ir_select(e->ir, port_is_own_mirror(e->ir, places[i].bin, p->fold),
+                            ir_real(e->ir, e->type, 0), *im);
+    }
+}
+
+void port_prefetch(emitter *e, const pass *p, const point *points, int count) {
+    place places[MAX_POINTS];
+    locate(e, p, source_side(p), points, count, places);
+    for (int i = 0; i < count; i++)
+        ir_prefetch(e->ir, places[i].address, places[i].valid);
+}
+
+void port_store(emitter *e, const pass *p, int64_t halved, point *points, int count) {
+    ir_code *ir = e->ir;
+    const port *at = &p->port[sink_side(p)];
+    place places[MAX_POINTS];
+    locate(e, p, sink_side(p), points, count, places);
+    for (int i = 0; i < count; i++) {
+        cvalue *x = &points[i].value;
+        x->im = negated_if(e, places[i].mirrored, x->im);
+        if (at->terminal)
+            *x = (cvalue){times_param(e, x->re, PARAM_OUT_REAL),
+                          times_param(e, x->im, PARAM_OUT_IMAGINARY)};
+        if (places[i].bin) {
+            /* Such a bin was computed together with its image, which alone is stored. */
+            ir_ref paired = port_is_own_mirror(ir, ir_rem(ir, places[i].bin, halved), halved);
+            ir_ref duplicate = ir_and(ir, places[i].mirrored, paired);
+            places[i].valid = ir_and(ir, places[i].valid, ir_not(ir, duplicate));
+        }
+    }
+    int versions = begin_if_aligned(e, at) ? 2 : 1;
+    for (int halves = 0; halves < versions; halves++) {
+        for (int i = 0; i < count; i++)
+            write_element(e, access_to(e, at, true), &places[i], points[i].value, halves);
+        if (versions == 2)
+            ir_effect(ir, halves ? IR_END_IF : IR_ELSE, 0, 0);
+    }
+}

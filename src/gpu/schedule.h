@@ -1,0 +1,30 @@
+/* A planned problem: launches, repeated over portions of the batch. */
+#ifndef DEFFT_SCHEDULE_H
+#define DEFFT_SCHEDULE_H
+
+#include "gpu/launch.h"
+
+/* One batch axis, as the host steps through it. */
+typedef struct {
+    int64_t n;
+    int64_t step;
+    int64_t in_bytes, out_bytes; /* from one index to the next */
+    bool counted;                /* kernels are told the length of the portion */
+    bool listed;
+} host_loop;
+
+struct gpu_schedule {
+    gpu_device device;
+    problem problem;
+    host_loop loops[DEFFT_MAX_AXES];
+    launch *launches;
+    int kernel_count;
+    gpu_kernel *kernels;
+};
+
+/* Fills in the loops and the launches. */
+defft_status schedule_plan(gpu_schedule *schedule, gpu_steering steering);
+
+int64_t schedule_portions(const gpu_schedule *schedule);
+
+#endif

@@ -1,0 +1,142 @@
+#include "gpu/search.h"
+
+#include "base/integer.h"
+#include "gpu/demand.h"
+
+#include <math.h>
+#include <string.h>
+
+double search_jitter(search *s) {
+    if (s->steering.variant == 0)
+        return 1;
+    s->random = (s->random + (uint64_t)s->steering.variant) * 6364136223846793005U + 1;
+    return 1 + 0.4 * (double)(s->random >> 40) / (1 << 24);
+}
+
+int64_t next_lanes(int64_t lanes) {
+    bool power_of_two = (lanes & (lanes - 1)) == 0;
+    return lanes == 1 ? 2 : power_of_two ? lanes / 2 * 3 : lanes / 3 * 4;
+}
+
+double lane_bytes(search *s, const pass *p) {
+    recipe r = recipe_for(&s->methods, p);
+    return isinf(r.cost) ? INFINITY : r.points * complex_bytes(p);
+}
+
+launch *trial_begin(search *s) {
+    memset(s->trial, 0, offsetof(launch, tiles));
+    s->trial->cluster = 1;
+    s->trial->workspace = s->workspace_used;
+    return s->trial;
+}
+
+/* Replaces tile i by two that meet in shared memory. */
+static bool split_tile(launch *l, int i, cut at) {
+    pieces two;
+    if (l->count == MAX_TILES || !cut_pass(&l->tiles[i].pass, at, &two))
+        return false;
+    link_layout layout = link_for(&two.parts[1], two.order, TILE, 1);
+    link_all(&two, link_port(&two.parts[1], BUFFER_SHARED, 0), &layout);
+    memmove(&l->tiles[i + 1], &l->tiles[i], (size_t)(l->count++ - i) * sizeof(tile));
+    l->tiles[i].pass = two.parts[0];
+    l->tiles[i + 1].pass = two.parts[1];
+    return true;
+}
+
+/* Puts a copy between tile i and the array on one of its sides. */
+static bool stage_side(launch *l, int i, side at) {
+    const pass *p = &l->tiles[i].pass;
+    if (p->conv.is_cut || pass_lead(p) < 0)
+        return false;
+    return split_tile(l, i, (cut){at == TIME ? 0 : p->count, 1});
+}
+
+/* Rader's order is no order in which to touch device memory. */
+static bool stage_scattered_rows(launch *l, int i) {
+    for (side at = TIME; at <= FREQ; at++) {
+        const pass *p = &l->tiles[i].pass;
+        bool copy_first = at == source_side(p);
+        if (!in_global_memory(&p->port[at]) || pass_lane_dim(p, at) >= 0)
+            continue;
+        if (!stage_side(l, i, at))
+            return false;
+        i += copy_first;
+    }
+    return true;
+}
+
+bool trial_add_chain(search *s, const pass *p) {
+    launch *l = s->trial;
+    recipe r = recipe_for(&s->methods, p);
+    if (isinf(r.cost) || l->count == MAX_TILES)
+        return false;
+    int i = l->count++;
+    l->tiles[i].pass = *p;
+    if (r.smooth > 1) {
+        /* The blocks of a cluster address each other by whole dimensions. */
+        if (l->cluster > 1 || !split_tile(l, i, (cut){pass_lead(p), r.smooth}))
+            return false;
+        i += !p->reversed;
+    }
+    if (r.method != DIRECT)
+        pass_convolve(&l->tiles[i].pass, r.method, r.length);
+    return r.method != RADER || stage_scattered_rows(l, i);
+}
+
+static void copy_launch(launch *to, const launch *from) {
+    memcpy(to, from, offsetof(launch, tiles) + (size_t)from->count * sizeof(tile));
+}
+
+static bool design_and_keep(search *s) {
+    if (!design_launch(s, s->trial))
+        return false;
+    if (s->trial->microseconds < s->best->microseconds)
+        copy_launch(s->best, s->trial);
+    return true;
+}
+
+/* Stages the sink or the source of the launch if its accesses are narrow. */
+static bool widen_end(launch *l, bool sink) {
+    int i = sink ? l->count - 1 : 0;
+    const tile *t = &l->tiles[i];
+    side at = sink ? sink_side(&t->pass) : source_side(&t->pass);
+    return port_is_narrow(&t->shape, &t->pass, at) && stage_side(l, i, at);
+}
+
+void trial_submit(search *s) {
+    launch *l = s->trial;
+    for (int i = 0; i < l->count; i++)
+        l->chains += ends_chain(&l->tiles[i]);
+    /* Staging one end frees the threads to follow the other, so each is looked at again. */
+    while (design_and_keep(s) && (widen_end(l, true) || widen_end(l, false)))
+        continue;
+}
+
+double rough_tile_cost(search *s, const pass *part) {
+    double lanes = pass_needs_lanes(part) ? 128.0 / complex_bytes(part) : 1;
+    double share = lanes * lane_bytes(s, part) / s->device->shared_per_block;
+    if (share > (lanes > 1 ? 4 : 1))
+        return INFINITY;
+    return 1 + recipe_for(&s->methods, part).cost / 300 + 0.35 * share;
+}
+
+int rank_cuts(search *s, const pass *whole, rough_cost *cost, cut *cuts, int wanted) {
+    enum { MAX_CUTS = 512 };
+    cut all[MAX_CUTS];
+    int64_t keys[MAX_CUTS];
+    int order[MAX_CUTS], count = 0, listed = cuts_of(whole, all, MAX_CUTS);
+    for (int i = 0; i < listed; i++) {
+        pieces cut_up;
+        double sum = cut_pass(whole, all[i], &cut_up) ? 0 : INFINITY;
+        for (int part = 0; isfinite(sum) && part < cut_up.count; part++)
+            sum += cost(s, &cut_up.parts[part]);
+        if (isfinite(sum)) {
+            all[count] = all[i];
+            keys[count++] = (int64_t)(1e6 * sum * sqrt(sqrt(search_jitter(s))));
+        }
+    }
+    order_by_key(keys, count, order);
+    for (int i = 0; i < min64(count, wanted); i++)
+        cuts[i] = all[order[i]];
+    return (int)min64(count, wanted);
+}

@@ -1,0 +1,25 @@
+/* One block holds whole transforms. */
+#include "gpu/search.h"
+
+#include <math.h>
+
+void solve_block(search *s, const pass *p) {
+    enum { SMALLEST_TILE = 4 << 10, LARGEST_TILE_OF_ROWS = 48 << 10 };
+    double bytes = lane_bytes(s, p), capacity = s->device->shared_per_block;
+    double all_lanes = (double)pass_lanes(p, CHUNK);
+    double largest = pass_needs_lanes(p) ? capacity : fmin(capacity, fmax(bytes, LARGEST_TILE_OF_ROWS));
+    int64_t previous = 0;
+    for (int64_t lanes = 1; (double)lanes * bytes <= largest; lanes = next_lanes(lanes)) {
+        bool fills_device = all_lanes / (double)lanes > 2.0 * s->device->sm_count;
+        if (fills_device && (double)next_lanes(lanes) * bytes <= fmin(SMALLEST_TILE, largest))
+            continue;
+        pass tiled = *p;
+        pass_take_lanes(&tiled, GROUP, lanes);
+        if (pass_lanes(&tiled, TILE) == previous)
+            continue;
+        previous = pass_lanes(&tiled, TILE);
+        trial_begin(s);
+        if (trial_add_chain(s, &tiled))
+            trial_submit(s);
+    }
+}

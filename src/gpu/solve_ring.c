@@ -1,0 +1,71 @@
+/* The parts of a pass run in one launch, each a little behind the one before, and meet in a
+ * buffer that is small enough to stay in L2. */
+#include "gpu/search.h"
+
+#include "base/integer.h"
+#include "gpu/emitter.h"
+
+#include <math.h>
+
+bool ring_arrange(const search *s, launch *l) {
+    ring_layout *ring = &l->ring;
+    const pass *first = &l->tiles[0].pass;
+    /* Slack, as a share of the running blocks, so that few of them ever wait. */
+    double running = (double)s->device->sm_count * l->blocks_per_sm;
+    ring->lag = ring->width + (int64_t)((knob[9] ? knob[9] : 100) * running / 100);
+    int64_t span = ring->width + (l->chains - 1) * ring->lag + (int64_t)((knob[10] ? knob[10] : 100) * running / 100);
+    ring->slots = ceil_div(span, ring->width);
+    if (pass_counted(first) < 0)
+        ring->slots = min64(ring->slots, pass_units(first, CHUNK, 1));
+    int64_t bytes = ring->slots * ring->slot_bytes;
+    l->workspace = ring->offset + ring_counter_bytes(l) + bytes;
+    return (knob[9] || bytes <= s->device->l2_bytes) && l->workspace <= s->workspace_limit;
+}
+
+static bool add_part(search *s, pass *part, double tile_bytes) {
+    double bytes = lane_bytes(s, part);
+    int64_t lanes = 1;
+    while ((double)next_lanes(lanes) * bytes <= 1.1 * tile_bytes)
+        lanes = next_lanes(lanes);
+    pass_merge(part);
+    pass_take_lanes(part, GROUP, lanes);
+    s->trial->ring.width = max64(s->trial->ring.width, pass_units(part, GROUP, 1));
+    return bytes * (double)pass_lanes(part, TILE) <= s->device->shared_per_block &&
+           trial_add_chain(s, part);
+}
+
+static void try_ring(search *s, const pass *chunk, cut at, double tile_bytes) {
+    pieces cut_up;
+    if (!cut_pass(chunk, at, &cut_up))
+        return;
+    link_layout layout = link_for(&cut_up.parts[1], cut_up.order, CHUNK, 128 / complex_bytes(chunk));
+    link_all(&cut_up, link_port(&cut_up.parts[1], BUFFER_RING, 0), &layout);
+    ring_layout *ring = &trial_begin(s)->ring;
+    ring->offset = s->workspace_used;
+    ring->slot_bytes = round_up(layout.size * complex_bytes(chunk), WORKSPACE_ALIGNMENT);
+    for (int i = 0; i < cut_up.count; i++)
+        if (!add_part(s, &cut_up.parts[i], tile_bytes))
+            return;
+    trial_submit(s);
+}
+
+void solve_ring(search *s, const pass *p) {
+    enum { CUTS = 4 };
+    double bytes = (double)pass_points(p) * complex_bytes(p) / (p->fold ? 2 : 1);
+    double cache = (double)s->device->l2_bytes, shared = s->device->shared_per_block;
+    cut cuts[CUTS];
+    int count = bytes <= cache ? rank_cuts(s, p, rough_tile_cost, cuts, CUTS) : 0;
+    /* A chunk needs enough tiles to share out evenly, and for columns wide rows. */
+    int64_t lanes = pass_needs_lanes(p) ? 128 / complex_bytes(p) : 1;
+    while ((double)lanes * bytes < shared)
+        lanes *= 2;
+    for (int64_t last = pass_needs_lanes(p) ? 4 * lanes : lanes; lanes <= last; lanes *= 2) {
+        pass chunk = *p;
+        pass_take_lanes(&chunk, CHUNK, lanes);
+        for (int64_t size = (int64_t)1 << ilogb(shared / 8); size <= (int64_t)shared; size *= 2)
+            for (int i = 0; i < count; i++)
+                try_ring(s, &chunk, cuts[i], (double)size);
+        if (pass_lanes(&chunk, CHUNK) == pass_lanes(p, CHUNK))
+            break;
+    }
+}

@@ -1,0 +1,158 @@
+#include "gpu/stage.h"
+
+#include "base/integer.h"
+#include "gpu/convolve.h"
+#include "gpu/twiddle.h"
+#include "math/butterfly.h"
+
+static void place_site(const stage *s, site *b, int round, const int *order, int count) {
+    ir_code *ir = s->e->ir;
+    const shape *form = &s->t->shape;
+    ir_ref number = ir_offset(ir, s->e->thread, (int64_t)round * s->e->threads);
+    b->exists = ir_below(ir, number, stage_butterflies(form, s->visit.stage));
+    for (int i = 0; i < form->count; i++)
+        b->digits[i] = ir_int(ir, 0);
+    for (int i = 0; i < count; i++) {
+        int extent = digit_extent_at(&form->digits[order[i]], s->visit.stage);
+        b->digits[order[i]] = ir_rem(ir, number, extent);
+        number = ir_div(ir, number, extent);
+    }
+}
+
+void stage_begin(stage *s, emitter *e, const tile *t, visit v) {
+    const shape *form = &t->shape;
+    s->e = e;
+    s->t = t;
+    s->visit = v;
+    s->radix = 1;
+    s->rounds = (int)ceil_div(stage_butterflies(form, v.stage), e->threads);
+    for (int i = 0; i < form->count; i++) {
+        bool own = form->digits[i].stage == v.stage;
+        s->pitch[i] = own ? s->radix : 0;
+        s->radix *= own ? form->digits[i].extent[TIME] : 1;
+    }
+    int order[MAX_DIGITS];
+    bool follow_bins = (t->threads_follow_bins >> v.stage) & 1;
+    int count = stage_thread_digits(form, &t->pass, v.stage, follow_bins, order);
+    for (int round = 0; round < s->rounds; round++) {
+        place_site(s, &s->sites[round], round, order, count);
+        s->sites[round].values = &s->registers[(ptrdiff_t)round * s->radix];
+    }
+}
+
+int register_digit(const stage *s, int i, int r) {
+    return s->pitch[i] ? r / s->pitch[i] % s->t->shape.digits[i].extent[TIME] : 0;
+}
+
+/* With the digits before `done` on their frequency side. */
+static bool register_is_live(const stage *s, int r, int done) {
+    for (int i = 0; i < done; i++)
+        if (register_digit(s, i, r) >= s->t->shape.digits[i].extent[FREQ])
+            return false;
+    return true;
+}
+
+bool register_is_used(const stage *s, int r, side at) {
+    return register_is_live(s, r, at == FREQ ? s->t->shape.count : 0);
+}
+
+void stage_indices(const stage *s, const site *b, int r, side weights, ir_ref *index) {
+    ir_code *ir = s->e->ir;
+    ir_ref zero = ir_int(ir, 0);
+    for (int d = 0; d < s->t->pass.count; d++)
+        index[d] = zero;
+    for (int i = 0; i < s->t->shape.count; i++) {
+        const digit *x = &s->t->shape.digits[i];
+        ir_ref value = ir_offset(ir, b->digits[i], register_digit(s, i, r));
+        index[x->dim] = ir_add_scaled(ir, index[x->dim], value, x->weight[weights]);
+    }
+}
+
+/* The part of the frequency index that is settled before own digit i, and that digit's weight in
+ * it. A convolution inside a tile is a transform of its own. */
+static ir_ref settled_bin(const stage *s, const site *b, int i, int64_t *weight) {
+    ir_code *ir = s->e->ir;
+    const pass *p = &s->t->pass;
+    const digit *digits = s->t->shape.digits;
+    int64_t done = tile_done(p, digits[i].dim);
+    ir_ref bin = ir_int(ir, 0), index[MAX_DIMS];
+    if (done > 1) {
+        stage_indices(s, b, 0, FREQ, index);
+        bin = port_outer_index(s->e, p, FREQ, index);
+    }
+    for (int j = 0; j < i; j++)
+        if (digits[j].dim == digits[i].dim)
+            bin = ir_add_scaled(ir, bin, b->digits[j], done * digits[j].weight[FREQ]);
+    *weight = done * digits[i].weight[FREQ];
+    return bin;
+}
+
+static void twiddle(const stage *s, site *b, int i, int sign) {
+    int radix = s->t->shape.digits[i].extent[TIME];
+    int64_t weight = 1;
+    ir_ref bin = settled_bin(s, b, i, &weight);
+    if (weight == 1)
+        return;
+    cvalue w[BUTTERFLY_MAX];
+    emit_twiddles(s->e, radix, bin, weight * radix, w);
+    for (int r = 0; r < s->radix; r++) {
+        int t = register_digit(s, i, r);
+        if (t > 0 && register_is_live(s, r, i))
+            b->values[r] = c_mul(s->e->ir, b->values[r], sign < 0 ? w[t] : c_conj(s->e->ir, w[t]));
+    }
+}
+
+static void butterflies(const stage *s, site *b, int i, int sign, side from) {
+    const digit *x = &s->t->shape.digits[i];
+    for (int r = 0; r < s->radix; r++) {
+        if (register_digit(s, i, r) != 0 || !register_is_live(s, r, i))
+            continue;
+        cvalue line[BUTTERFLY_MAX];
+        for (int t = 0; t < x->extent[from]; t++)
+            line[t] = b->values[r + t * s->pitch[i]];
+        if (x->extent[from] < x->extent[TIME])
+            butterfly_hermitian(s->e->ir, x->extent[TIME], sign, line);
+        else
+            butterfly(s->e->ir, x->extent[TIME], sign, line);
+        for (int t = 0; t < x->extent[TIME]; t++)
+            b->values[r + t * s->pitch[i]] = line[t];
+    }
+}
+
+/* The product at the turn of a convolution. Rader's point 0 is added to every output through bin
+ * 0, and that bin is the sum that output 0 lacks; `spare` is zero in the other butterflies. */
+static void multiply_spectrum(const stage *s, site *b) {
+    ir_code *ir = s->e->ir;
+    const pass *p = &s->t->pass;
+    int64_t weight = 1;
+    ir_ref bin = settled_bin(s, b, s->visit.stage, &weight);
+    int64_t last_bin = ir_at(ir, bin)->high + (s->radix - 1) * weight;
+    cvalue sum = b->values[0];
+    for (int r = 0; r < s->radix; r++) {
+        cvalue filter = convolve_spectrum(s->e, p, ir_offset(ir, bin, r * weight), last_bin);
+        b->values[r] = c_mul(ir, b->values[r], filter);
+    }
+    if (p->conv.method == RADER) {
+        b->values[0] = c_add(ir, b->values[0], b->spare);
+        b->spare = c_add(ir, b->spare, sum);
+    }
+}
+
+void stage_transform(const stage *s, site *b) {
+    const pass *p = &s->t->pass;
+    int count = s->t->shape.count, back_sign = p->conv.turns ? -p->sign : p->sign;
+    for (int i = 0; s->visit.forward && i < count; i++) {
+        if (s->pitch[i]) {
+            twiddle(s, b, i, p->sign);
+            butterflies(s, b, i, p->sign, TIME);
+        }
+    }
+    if (s->visit.forward && s->visit.backward)
+        multiply_spectrum(s, b);
+    for (int i = count - 1; s->visit.backward && i >= 0; i--) {
+        if (s->pitch[i]) {
+            butterflies(s, b, i, back_sign, FREQ);
+            twiddle(s, b, i, back_sign);
+        }
+    }
+}

@@ -1,0 +1,39 @@
+/* The constants of one kernel, in a single block of memory. */
+#ifndef DEFFT_TABLES_H
+#define DEFFT_TABLES_H
+
+#include "defft.h"
+#include "math/roots.h"
+
+typedef enum { TABLE_TWIDDLES, TABLE_FACTORS, TABLE_SPECTRUM, TABLE_PERMUTATION } table_kind;
+
+/* Equal keys name equal tables. */
+typedef struct {
+    int64_t kind;
+    int64_t numbers[5];
+} table_key;
+
+/* Start from {0} and a precision. A failed allocation is remembered. */
+typedef struct {
+    defft_type precision;
+    char *bytes; /* the owner takes or frees it */
+    size_t size, capacity;
+    struct table_entry *entries;
+    int count;
+    root_table roots;
+    bool failed;
+} tables;
+
+/* Sets *offset to the table's place. Returns its zeroed bytes if the caller must fill them. */
+void *tables_claim(tables *all, table_key key, int64_t bytes, int64_t *offset);
+
+/* Rounds a complex number into entry `index` of a claimed table. */
+void tables_set(const tables *all, void *table, int64_t index, root value);
+
+/* The roots of one order, valid until the next call. NULL on failure. */
+const root_table *tables_roots(tables *all, int64_t order);
+
+/* Frees everything but `bytes`. */
+void tables_finish(tables *all);
+
+#endif

@@ -1,0 +1,174 @@
+#include "gpu/trips.h"
+
+#include "base/integer.h"
+#include "gpu/cost.h"
+#include "math/roots.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static const struct {
+    unsigned way;
+    void (*solve)(search *s, const pass *p);
+    double hopeless_below; /* a plan this near the least time is not beaten by this solver */
+} solvers[] = {{GPU_BLOCK, solve_block, 0}, {GPU_CLUSTER, solve_cluster, 1.2}, {GPU_RING, solve_ring, 1.3}};
+
+double trips_time(const launch *first) {
+    double sum = first ? 0 : INFINITY;
+    for (const launch *l = first; l; l = l->next)
+        sum += l->microseconds;
+    return sum;
+}
+
+int64_t trips_workspace(const launch *first) {
+    int64_t most = 0;
+    for (const launch *l = first; l; l = l->next)
+        most = max64(most, l->workspace);
+    return most;
+}
+
+/* The pass as one long convolution, if it is a whole axis with a large prime factor. */
+static bool as_convolution(const pass *p, pass *out) {
+    if (p->conv.method != DIRECT || pass_active_dims(p) != 1 || pass_done(p) > 1 ||
+        largest_prime_factor(pass_points(p)) <= largest_direct_prime(p->precision))
+        return false;
+    *out = *p;
+    pass_convolve(out, BLUESTEIN, bluestein_length(p));
+    return true;
+}
+
+static void run_solvers(search *s, const pass *p, unsigned ways) {
+    pass convolved;
+    bool awkward = as_convolution(p, &convolved);
+    double least = least_time(p, s->device);
+    for (int i = 0; i < COUNT_OF(solvers); i++) {
+        if (!(solvers[i].way & ways) || s->best->microseconds < solvers[i].hopeless_below * least)
+            continue;
+        solvers[i].solve(s, p);
+        if (awkward && solvers[i].way != GPU_BLOCK)
+            solvers[i].solve(s, &convolved);
+    }
+}
+
+static launch *plan_one_trip(search *s, const pass *p) {
+    s->best = malloc(sizeof *s->best);
+    s->out_of_memory |= !s->best;
+    if (!s->best)
+        return NULL;
+    s->best->microseconds = INFINITY;
+    run_solvers(s, p, s->steering.prefer);
+    if (isinf(s->best->microseconds))
+        run_solvers(s, p, ~s->steering.prefer);
+    if (isfinite(s->best->microseconds))
+        return s->best;
+    free(s->best);
+    return NULL;
+}
+
+/* In trips through memory. */
+static double rough_trips(search *s, const pass *part) {
+    double as_tile = rough_tile_cost(s, part);
+    double lanes = pass_needs_lanes(part) ? 128.0 / complex_bytes(part) : 1;
+    double bytes = lanes * (double)pass_points(part) * complex_bytes(part);
+    bool smooth = isfinite(line_cost(pass_points(part), part->precision));
+    if (!smooth && isinf(as_tile) && pass_done(part) > 1)
+        return INFINITY;
+    double share = bytes / (double)s->device->l2_bytes;
+    double beyond_tile = share < 0.25 ? 1.7 + 3 * share : 2.6 + log2(4 * share) / 16;
+    return fmin(as_tile, smooth ? beyond_tile : 3 * beyond_tile);
+}
+
+static bool same_array(const port *a, const port *b, trip_rules rules) {
+    if (a->buffer == BUFFER_IN)
+        return b->buffer == BUFFER_OUT && rules.in_place;
+    return a->buffer == b->buffer && a->offset == b->offset;
+}
+
+/* The first part writes where the last one's results go, and the rest work in place there. */
+static bool link_in_sink(pieces *cut_up, trip_rules rules) {
+    const pass *first = &cut_up->parts[0], *last = &cut_up->parts[cut_up->count - 1];
+    side sink = sink_side(last);
+    port array = last->port[sink];
+    if (array.real || array.stored != last->precision || last->fold || last->conv.is_end[sink])
+        return false;
+    link_layout layout = link_like(last, sink);
+    array.terminal = false;
+    link_all(cut_up, array, &layout);
+    return !same_array(&first->port[source_side(first)], &array, rules) || pass_runs_in_place(first);
+}
+
+static bool link_in_workspace(search *s, pieces *cut_up) {
+    const pass *consumer = &cut_up->parts[1];
+    link_layout layout = link_for(consumer, cut_up->order, CHUNK, 128 / complex_bytes(consumer));
+    link_all(cut_up, link_port(consumer, BUFFER_WORK, s->workspace_used), &layout);
+    s->workspace_used += round_up(layout.size * complex_bytes(consumer), WORKSPACE_ALIGNMENT);
+    return s->workspace_used <= s->workspace_limit;
+}
+
+static launch *plan_within(search *s, const pass *p, trip_rules rules, double budget);
+
+static launch *plan_parts(search *s, const pieces *cut_up, trip_rules rules, double budget) {
+    launch *first = NULL, **end = &first;
+    for (int i = 0; i < cut_up->count; i++)
+        budget -= least_time(&cut_up->parts[i], s->device);
+    for (int i = 0; i < cut_up->count; i++) {
+        budget += least_time(&cut_up->parts[i], s->device);
+        *end = plan_within(s, &cut_up->parts[i], rules, budget);
+        budget -= trips_time(*end);
+        if (!*end) {
+            launch_free_all(first);
+            return NULL;
+        }
+        while (*end)
+            end = &(*end)->next;
+    }
+    return first;
+}
+
+static launch *plan_cut(search *s, const pass *p, cut at, trip_rules rules, double budget) {
+    pieces cut_up;
+    int64_t used = s->workspace_used;
+    launch *plan = NULL;
+    if (cut_pass(p, at, &cut_up) &&
+        (link_in_sink(&cut_up, rules) || (rules.links_in_workspace && link_in_workspace(s, &cut_up))))
+        plan = plan_parts(s, &cut_up, rules, budget);
+    s->workspace_used = used;
+    return plan;
+}
+
+/* Replaces *best with a cheaper plan of several trips, if there is one within the budget. */
+static void try_cuts(search *s, const pass *p, trip_rules rules, double budget, launch **best) {
+    enum { CUTS = 8, ENOUGH = 3 };
+    cut cuts[CUTS];
+    int count = rank_cuts(s, p, rough_trips, cuts, CUTS);
+    for (int i = 0; i < count && (i < ENOUGH || (!*best && isinf(budget))); i++) {
+        launch *plan = plan_cut(s, p, cuts[i], rules, fmin(budget, trips_time(*best)));
+        if (plan) {
+            launch_free_all(*best);
+            *best = plan;
+        }
+    }
+}
+
+/* The cheapest plan that takes less than `budget`, or NULL. */
+static launch *plan_within(search *s, const pass *p, trip_rules rules, double budget) {
+    pass merged = *p, convolved;
+    pass_merge(&merged);
+    double least = least_time(&merged, s->device);
+    if (least >= budget || s->out_of_memory)
+        return NULL;
+    launch *best = plan_one_trip(s, &merged);
+    if (2 * least < fmin(budget, trips_time(best)) && !(best && s->steering.prefer)) {
+        try_cuts(s, &merged, rules, budget, &best);
+        if (as_convolution(&merged, &convolved))
+            try_cuts(s, &convolved, rules, budget, &best);
+    }
+    if (trips_time(best) < budget)
+        return best;
+    launch_free_all(best);
+    return NULL;
+}
+
+launch *plan_trips(search *s, const pass *p, trip_rules rules) {
+    return plan_within(s, p, rules, INFINITY);
+}

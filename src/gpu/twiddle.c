@@ -1,0 +1,41 @@
+#include "gpu/twiddle.h"
+
+#include <math.h>
+
+enum { FULL_TABLE_BYTES = 4096, LONGEST_ROW = 1024 };
+
+static bool loads_all(int radix, int64_t bins, int complex_bytes) {
+    return (radix - 1) * bins * complex_bytes <= (knob[0] ? knob[0] : FULL_TABLE_BYTES);
+}
+
+int twiddles_loaded(int radix, int64_t bins, int complex_bytes) {
+    return loads_all(radix, bins, complex_bytes) ? radix - 1 : ilogb(radix - 1) + 1;
+}
+
+/* Entry `index` of the table of exp(-2 pi i step j / order). */
+static cvalue look_up(emitter *e, int64_t step, ir_ref index, int64_t order) {
+    int64_t entries = ir_at(e->ir, index)->high + 1, offset = 0;
+    table_key key = {TABLE_TWIDDLES, {order, step, entries}};
+    void *row = tables_claim(&e->tables, key, entries * emit_complex_bytes(e), &offset);
+    const root_table *roots = row ? tables_roots(&e->tables, order) : NULL;
+    for (int64_t j = 0; roots && j < entries; j++)
+        tables_set(&e->tables, row, j, root_table_at(roots, step * j % order));
+    return emit_table_entry(e, offset, index, ir_bool(e->ir, true));
+}
+
+static cvalue power(emitter *e, int64_t step, ir_ref bin, int64_t order) {
+    int64_t bins = ir_at(e->ir, bin)->high + 1;
+    if (bins <= (knob[1] ? knob[1] : LONGEST_ROW))
+        return look_up(e, step, bin, order);
+    int64_t fine = (int64_t)1 << (ilogb((double)bins) / 2 + 1);
+    cvalue low = look_up(e, step, ir_rem(e->ir, bin, fine), order);
+    return c_mul(e->ir, low, look_up(e, step * fine, ir_div(e->ir, bin, fine), order));
+}
+
+void emit_twiddles(emitter *e, int radix, ir_ref bin, int64_t order, cvalue *w) {
+    bool all = loads_all(radix, ir_at(e->ir, bin)->high + 1, emit_complex_bytes(e));
+    for (int t = 1; t < radix; t++) {
+        int top = 1 << ilogb(t);
+        w[t] = all || t == top ? power(e, t, bin, order) : c_mul(e->ir, w[top], w[t - top]);
+    }
+}
