@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int64_t longest_count(const gpu_schedule *schedule) {
+int64_t schedule_longest_count(const gpu_schedule *schedule) {
     for (int axis = 0; axis < schedule->problem.batch_rank; axis++)
         if (schedule->loops[axis].counted)
             return schedule->loops[axis].step;
@@ -20,7 +20,7 @@ static int64_t longest_count(const gpu_schedule *schedule) {
 static defft_status build_kernels(gpu_schedule *schedule) {
     size_t count = 0;
     for (const launch *l = schedule->launches; l; l = l->next, count++)
-        if (launch_jobs(l, longest_count(schedule)) > INT32_MAX / 2)
+        if (launch_jobs(l, schedule_longest_count(schedule)) > INT32_MAX / 2)
             return fail(DEFFT_INVALID_ARGUMENT, "axes: the batch needs more than 2^30 blocks");
     schedule->kernels = calloc(max64((int64_t)count, 1), sizeof *schedule->kernels);
     if (!schedule->kernels)

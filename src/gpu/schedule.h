@@ -26,5 +26,7 @@ struct gpu_schedule {
 defft_status schedule_plan(gpu_schedule *schedule, gpu_steering steering);
 
 int64_t schedule_portions(const gpu_schedule *schedule);
+/* The most that kernels are ever told of the counted dimension. */
+int64_t schedule_longest_count(const gpu_schedule *schedule);
 
 #endif

@@ -97,34 +97,41 @@ static ir_type widest_operand(const ptx_printer *p, const ir_node *node) {
     return wide || ir_at(p->ir, node->args[1])->type == IR_I64 ? IR_I64 : IR_I32;
 }
 
-/* For a small dividend, one narrow multiplication and a shift. */
-static bool print_small_division(ptx_printer *p, const ir_node *node, ptx_word result) {
-    uint64_t high = (uint64_t)ir_at(p->ir, node->args[0])->high;
+/* The assembler divides slowly even by a constant, so this multiplies by the reciprocal. */
+static void print_quotient(ptx_printer *p, const ir_node *node, int bits, ptx_word a, ptx_word to) {
+    unsigned __int128 high = (uint64_t)ir_at(p->ir, node->args[0])->high;
     uint64_t divisor = (uint64_t)ir_at(p->ir, node->args[1])->integer;
-    int shift = 0;
-    while (high * divisor >= (uint64_t)1 << shift)
+    int log = 64 - __builtin_clzll(divisor - 1), shift = log;
+    if ((divisor & (divisor - 1)) == 0) {
+        PTX_LINE(p, "shr.u%d %s, %s, %d", bits, to.s, a.s, log);
+        return;
+    }
+    while (shift < 32 && (high * divisor) >> shift)
         shift++;
-    uint64_t factor = (((uint64_t)1 << shift) + divisor - 1) / divisor;
-    if (shift > 31 || (divisor & (divisor - 1)) == 0 || high * factor > UINT32_MAX)
-        return false;
-    ptx_word a = ptx_operand(p, node->args[0]), product = ptx_temporary(p, IR_I32);
-    ptx_word quotient = node->op == IR_DIV ? result : ptx_temporary(p, IR_I32);
-    PTX_LINE(p, "mul.lo.u32 %s, %s, %" PRIu64, product.s, a.s, factor);
-    PTX_LINE(p, "shr.u32 %s, %s, %d", quotient.s, product.s, shift);
-    if (node->op == IR_REM)
-        PTX_LINE(p, "mad.lo.s32 %s, %s, -%" PRIu64 ", %s", result.s, quotient.s, divisor, a.s);
-    return true;
+    uint64_t factor = ((uint64_t)1 << shift) / divisor + 1;
+    bool fits = shift < 32 && high * factor <= UINT32_MAX;
+    if (!fits)
+        factor = (uint64_t)(((unsigned __int128)1 << (bits - 1 + log)) / divisor) + 1;
+    PTX_LINE(p, "mul.%s.u%d %s, %s, 0x%" PRIX64, fits ? "lo" : "hi", bits, to.s, a.s, factor);
+    PTX_LINE(p, "shr.u%d %s, %s, %d", bits, to.s, to.s, fits ? shift : log - 1);
 }
 
 /* Operations that need their operands whole, even where the result is narrow. */
 static void print_unsplittable(ptx_printer *p, const ir_node *node, ptx_word result) {
     ir_type type = widest_operand(p, node);
-    if (node->op != IR_MIN && type == IR_I32 && print_small_division(p, node, result))
-        return;
-    const char *name = node->op == IR_MIN ? "min.s" : node->op == IR_DIV ? "div.u" : "rem.u";
+    int bits = type == IR_I64 ? 64 : 32;
+    int64_t divisor = ir_at(p->ir, node->args[1])->integer;
     ptx_word a = ptx_operand_as(p, node->args[0], type), b = ptx_operand_as(p, node->args[1], type);
     ptx_word whole = type == node->type ? result : ptx_temporary(p, type);
-    PTX_LINE(p, "%s%d %s, %s, %s", name, type == IR_I64 ? 64 : 32, whole.s, a.s, b.s);
+    if (node->op == IR_MIN) {
+        PTX_LINE(p, "min.s%d %s, %s, %s", bits, whole.s, a.s, b.s);
+    } else if (node->op == IR_REM && (divisor & (divisor - 1)) == 0) {
+        PTX_LINE(p, "and.b%d %s, %s, %" PRId64, bits, whole.s, a.s, divisor - 1);
+    } else {
+        print_quotient(p, node, bits, a, whole);
+        if (node->op == IR_REM)
+            PTX_LINE(p, "mad.lo.s%d %s, %s, -%s, %s", bits, whole.s, whole.s, b.s, a.s);
+    }
     if (type != node->type)
         PTX_LINE(p, "cvt.s32.s64 %s, %s", result.s, whole.s);
 }

@@ -36,6 +36,11 @@ static void spell_address(ptx_printer *p, const ir_node *node, instruction *out)
     snprintf(out->address, sizeof out->address, "[%s+%" PRId64 "]", base.s, offset);
 }
 
+/* A pair of narrow numbers is loaded as one word, which a predicate guards more cheaply. */
+static bool is_packed(const ir_node *node) {
+    return node->op == IR_LOAD && node->access.parts == 2 && ir_stored_bytes(node->access.stored) < 4;
+}
+
 static instruction spell(ptx_printer *p, const ir_node *node) {
     instruction out = {0};
     spell_address(p, node, &out);
@@ -44,9 +49,13 @@ static instruction spell(ptx_printer *p, const ir_node *node) {
     bool hinted = p->sm >= 80 && node->access.reuse != IR_REUSE_UNKNOWN;
     if (hinted)
         snprintf(out.policy, sizeof out.policy, ", %%policy%d", node->access.reuse);
+    const char *vector = node->access.parts == 2 ? ".v2" : "", *type = stored_names[node->access.stored];
+    if (is_packed(node)) {
+        vector = "";
+        type = ir_stored_bytes(node->access.stored) == 2 ? "b32" : "u16";
+    }
     snprintf(out.name, sizeof out.name, "%s%s%s.%s", space_names[node->access.space],
-             hinted ? ".L2::cache_hint" : "", node->access.parts == 2 ? ".v2" : "",
-             stored_names[node->access.stored]);
+             hinted ? ".L2::cache_hint" : "", vector, type);
     return out;
 }
 
@@ -129,6 +138,22 @@ static operand_list listed(const ptx_word *words, int count) {
     return list;
 }
 
+static void print_packed_load(ptx_printer *p, ir_ref ref, const instruction *load) {
+    const ir_node *node = ir_at(p->ir, ref);
+    int stored = node->access.stored, bits = 8 * ir_stored_bytes(stored);
+    if (load->guard[0])
+        text_add(&p->body, "\tmov.b32 %%w0, 0;\n");
+    PTX_LINE(p, "%sld.%s %%w0, %s%s", load->guard, load->name, load->address, load->policy);
+    if (is_half(stored))
+        text_add(&p->body, "\tmov.b32 {%%h0, %%h1}, %%w0;\n");
+    for (int i = 0; i < 2; i++) {
+        ptx_word raw = raw_register(p, stored, i);
+        if (!is_half(stored))
+            PTX_LINE(p, "bfe.%c32 %s, %%w0, %d, %d", stored_names[stored][0], raw.s, i * bits, bits);
+        widen(p, stored, raw, node->type, ptx_register(node->type, p->number[ref] + i));
+    }
+}
+
 static void print_load(ptx_printer *p, ir_ref ref, const instruction *load) {
     const ir_node *node = ir_at(p->ir, ref);
     int stored = node->access.stored;
@@ -158,7 +183,9 @@ static void print_store(ptx_printer *p, const ir_node *node, const instruction *
 void ptx_print_access(ptx_printer *p, ir_ref ref) {
     const ir_node *node = ir_at(p->ir, ref);
     instruction access = spell(p, node);
-    if (node->op == IR_LOAD)
+    if (is_packed(node))
+        print_packed_load(p, ref, &access);
+    else if (node->op == IR_LOAD)
         print_load(p, ref, &access);
     else if (node->op == IR_STORE)
         print_store(p, node, &access);

@@ -1,0 +1,197 @@
+/* Times many plans of each case, for fitting the cost model.
+ *
+ *     defft-tune RESULTS.tsv < JOBS
+ *
+ * A job is a line `CASES WAYS FIRST LAST`: a selector of defft-bench, the gpu_steering.prefer mask,
+ * and a range of variants. Each distinct plan is checked and timed, and written as one row. */
+#include "device.h"
+
+#include "api/plan.h"
+#include "gpu/emitter.h"
+#include "gpu/schedule.h"
+
+#include <math.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { MAX_TRIALS = 1 << 15, MAX_THREADS = 64, SAMPLES = 3 };
+
+typedef struct {
+    bench_case c;
+    gpu_steering steering;
+    int knobs[16];
+    char knob_text[64];
+    text description; /* the explanation, then each launch's figures */
+    defft_plan *plan;
+    double microseconds, error;
+} trial;
+
+static trial trials[MAX_TRIALS];
+static int trial_count;
+static atomic_int next_trial;
+static const gpu_device *device;
+static void *in, *out;
+
+static void describe_launch(const launch *l, int64_t count, text *to) {
+    const demand *d = &l->demand;
+    text_add(to, "%g,%d,%d,%d,%d,%d,%ld,%ld,%ld,%ld,", l->microseconds, l->chains, l->cluster,
+             l->threads, l->blocks_per_sm, l->shared_bytes, (long)launch_jobs(l, count),
+             (long)(l->ring.slots * l->ring.slot_bytes), (long)l->ring.slots, (long)l->ring.width);
+    text_add(to, "%g,%g,%g,%g,%g,%g,%g,%g,%g,%g ", d->issue, d->serial, d->lsu, d->l2_read,
+             d->l2_write, d->memory, d->read_spans, d->write_spans, d->remote, d->barriers);
+}
+
+static void describe(trial *t) {
+    defft_problem described = case_problem(&t->c);
+    problem p;
+    gpu_schedule *schedule = NULL;
+    memcpy(knob, t->knobs, sizeof t->knobs);
+    if (problem_canonical(&described, &p) || gpu_schedule_create(&p, device, t->steering, &schedule))
+        return;
+    gpu_schedule_explain(schedule, &t->description);
+    for (char *line = t->description.chars; (line = strchr(line, '\n'));)
+        *line = '|';
+    text_add(&t->description, "\t%ld\t", (long)schedule_portions(schedule));
+    for (const launch *l = schedule->launches; l; l = l->next)
+        describe_launch(l, schedule_longest_count(schedule), &t->description);
+    gpu_schedule_destroy(schedule);
+}
+
+static bool same_case(const trial *a, const trial *b) {
+    return memcmp(&a->c, &b->c, sizeof a->c) == 0;
+}
+
+static bool repeats_earlier(const trial *t) {
+    size_t length = strcspn(t->description.chars, "\t") + 1;
+    for (const trial *before = trials; before < t; before++)
+        if (same_case(before, t) && before->description.chars && !strcmp(before->knob_text, t->knob_text) &&
+            strncmp(before->description.chars, t->description.chars, length) == 0)
+            return true;
+    return false;
+}
+
+static void compile(trial *t) {
+    defft_problem described = case_problem(&t->c);
+    memcpy(knob, t->knobs, sizeof t->knobs);
+    if (t->description.chars && !repeats_earlier(t) &&
+        plan_create_steered(&described, t->steering, NULL, &t->plan))
+        fprintf(stderr, "%s: %s\n", t->description.chars, defft_last_error());
+}
+
+typedef void step(trial *t);
+
+static void *work(void *each) {
+    device_attach();
+    for (int i = next_trial++; i < trial_count; i = next_trial++)
+        (*(step **)each)(&trials[i]);
+    return NULL;
+}
+
+static void on_all_cores(step *each) {
+    pthread_t threads[MAX_THREADS];
+    int count = 0;
+    next_trial = 0;
+    while (count < MAX_THREADS && count < sysconf(_SC_NPROCESSORS_ONLN) &&
+           pthread_create(&threads[count], NULL, work, (void *)&each) == 0)
+        count++;
+    while (count > 0)
+        pthread_join(threads[--count], NULL);
+}
+
+static bool run(void *context) {
+    const trial *t = context;
+    return defft_execute(t->plan, in, out, device_stream()) == DEFFT_OK;
+}
+
+static bool measure(trial *t, double floor) {
+    device_task task = {.run = run, .context = t};
+    if (!device_poison(out, case_out_bytes(&t->c)) ||
+        !device_time(&task, 1, device_calls_for(floor), SAMPLES))
+        return false;
+    t->microseconds = task.microseconds;
+    t->error = device_spot_error(&t->c, in, out);
+    return true;
+}
+
+static bool measure_all(FILE *results) {
+    double bandwidth = device_copy_bandwidth();
+    for (trial *t = trials; t < trials + trial_count; t++) {
+        char name[CASE_NAME_BYTES];
+        case_name(&t->c, name);
+        double floor = (double)(case_in_bytes(&t->c) + case_out_bytes(&t->c)) / bandwidth;
+        if ((t == trials || !same_case(t, t - 1)) && !device_fill(&t->c, in))
+            return false;
+        if (!t->plan)
+            continue;
+        if (!measure(t, floor))
+            return device_fail("%s %s %s", name, t->description.chars, defft_last_error());
+        fprintf(results, "%s\t%s\t%u\t%d\t%s\t%.2f\t%.2f\t%s\t%s\n", t->c.group, name, t->steering.prefer,
+                t->steering.variant, t->knob_text, floor, t->microseconds,
+                t->error <= case_tolerance(&t->c) ? "ok" : "WRONG", t->description.chars);
+        fflush(results);
+    }
+    return true;
+}
+
+static bool read_jobs(void) {
+    static case_list list;
+    char line[256];
+    while (fgets(line, sizeof line, stdin)) {
+        trial t = {0};
+        char *rest = line + strcspn(line, " ");
+        *rest++ = '\0';
+        t.steering.prefer = (unsigned)strtol(rest, &rest, 10);
+        long first = strtol(rest, &rest, 10), last = strtol(rest, &rest, 10);
+        sscanf(rest, "%63s", t.knob_text);
+        for (char *k = t.knob_text; *k; k += *k == ',') {
+            long index = strtol(k, &k, 10);
+            t.knobs[index] = (int)strtol(k + 1, &k, 0);
+        }
+        list.count = 0;
+        if (!case_list_select(&list, line, (uint64_t)first + 100, 8))
+            return device_fail("no cases match %s", line);
+        for (int i = 0; i < list.count; i++) {
+            t.c = list.cases[i];
+            for (t.steering.variant = (int)first; t.steering.variant <= last && trial_count < MAX_TRIALS; t.steering.variant++)
+                trials[trial_count++] = t;
+        }
+    }
+    return true;
+}
+
+static bool allocate(void) {
+    size_t bytes = 0;
+    for (const trial *t = trials; t < trials + trial_count; t++)
+        bytes = (size_t)fmax((double)bytes, fmax((double)case_in_bytes(&t->c), (double)case_out_bytes(&t->c)));
+    in = device_alloc(bytes);
+    out = device_alloc(bytes);
+    return in && out;
+}
+
+int main(int argc, char **argv) {
+    FILE *results = argc == 2 ? fopen(argv[1], "a") : NULL;
+    if (!results) {
+        fprintf(stderr, "usage: defft-tune RESULTS.tsv < JOBS\n");
+        return 2;
+    }
+    char name[128];
+    cuda_context *context = NULL;
+    time_t start = time(NULL);
+    bool good = read_jobs() && device_start(name, sizeof name) && allocate() &&
+                cuda_context_current(&context) == DEFFT_OK;
+    if (good) {
+        device = cuda_context_device(context);
+        on_all_cores(describe);
+        on_all_cores(compile);
+        printf("%s: %d trials planned in %.0f s\n", name, trial_count, difftime(time(NULL), start));
+        good = measure_all(results);
+    }
+    if (!good)
+        fprintf(stderr, "defft-tune: %s\n", device_error());
+    return fclose(results) != 0 || !good;
+}
