@@ -100,7 +100,8 @@ typedef struct {
 
 #define DEFFT_NO_LIMIT INT64_MAX
 
-/* The arguments of one execution. Fields that are not needed stay zero. Grows like defft_problem. */
+/* The arguments of one execution. Fields that are not needed stay zero. Grows like defft_problem.
+ */
 typedef struct {
     size_t size;    /* sizeof(defft_run) */
     const void *in; /* the element at index 0 of every axis */
@@ -190,6 +191,13 @@ DEFFT_API DEFFT_MUST_CHECK defft_status defft_device_name(char *name, size_t cap
 
 DEFFT_API DEFFT_MUST_CHECK defft_status defft_device_alloc(size_t bytes, void **pointer);
 DEFFT_API void defft_device_free(void *pointer);
+
+/* Page-locked host memory, which copies fast and which device plans accept too. */
+DEFFT_API DEFFT_MUST_CHECK defft_status defft_pinned_alloc(size_t bytes, void **pointer);
+DEFFT_API void defft_pinned_free(void *pointer);
+
+/* Waits for the work queued on `stream`, and reports its failure. */
+DEFFT_API DEFFT_MUST_CHECK defft_status defft_device_wait(void *stream);
 
 /* Copies in either direction, in order with the default stream, and waits. */
 DEFFT_API DEFFT_MUST_CHECK defft_status defft_device_copy(void *to, const void *from, size_t bytes);

@@ -101,6 +101,8 @@ typedef struct {
       unsigned, cu_stream, void **, void **)                                                       \
     X(cuMemAlloc_v2, cu_address *, size_t)                                                         \
     X(cuMemFree_v2, cu_address)                                                                    \
+    X(cuMemAllocHost_v2, void **, size_t)                                                          \
+    X(cuMemFreeHost, void *)                                                                       \
     X(cuMemcpy, cu_address, cu_address, size_t)                                                    \
     X(cuMemcpyHtoDAsync_v2, cu_address, const void *, size_t, cu_stream)                           \
     X(cuMemsetD8Async, cu_address, unsigned char, size_t, cu_stream)                               \

@@ -14,12 +14,20 @@ defft_status defft_device_name(char *name, size_t capacity) {
     return DEFFT_OK;
 }
 
-defft_status defft_device_alloc(size_t bytes, void **pointer) {
+static defft_status enter(void) {
+    const cuda_context *context;
+    return cuda_context_current(&context);
+}
+
+static defft_status prepare_allocation(void **pointer) {
     if (!pointer)
         return fail(DEFFT_INVALID_ARGUMENT, "pointer is NULL");
     *pointer = NULL;
-    const cuda_context *context;
-    TRY(cuda_context_current(&context));
+    return enter();
+}
+
+defft_status defft_device_alloc(size_t bytes, void **pointer) {
+    TRY(prepare_allocation(pointer));
     cu_address address;
     TRY(CU(cuMemAlloc_v2, &address, bytes ? bytes : 1));
     *pointer = (void *)address;
@@ -27,14 +35,27 @@ defft_status defft_device_alloc(size_t bytes, void **pointer) {
 }
 
 void defft_device_free(void *pointer) {
-    const cuda_context *context;
-    if (pointer && cuda_context_current(&context) == DEFFT_OK)
+    if (pointer && enter() == DEFFT_OK)
         driver.cuMemFree_v2((cu_address)pointer);
 }
 
+defft_status defft_pinned_alloc(size_t bytes, void **pointer) {
+    TRY(prepare_allocation(pointer));
+    return CU(cuMemAllocHost_v2, pointer, bytes ? bytes : 1);
+}
+
+void defft_pinned_free(void *pointer) {
+    if (pointer && enter() == DEFFT_OK)
+        driver.cuMemFreeHost(pointer);
+}
+
+defft_status defft_device_wait(void *stream) {
+    TRY(enter());
+    return CU(cuStreamSynchronize, stream);
+}
+
 defft_status defft_device_copy(void *to, const void *from, size_t bytes) {
-    const cuda_context *context;
-    TRY(cuda_context_current(&context));
+    TRY(enter());
     if (bytes == 0)
         return DEFFT_OK;
     if (!to || !from)

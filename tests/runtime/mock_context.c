@@ -223,6 +223,15 @@ cu_result cuMemFree_v2(cu_address address) {
     return 0;
 }
 
+cu_result cuMemAllocHost_v2(void **pointer, size_t bytes) {
+    cu_address address = 0;
+    cu_result result = cuMemAlloc_v2(&address, bytes);
+    *pointer = (void *)address;
+    return result;
+}
+
+cu_result cuMemFreeHost(void *pointer) { return cuMemFree_v2((cu_address)pointer); }
+
 cu_result cuMemcpy(cu_address to, cu_address from, size_t bytes) {
     CALL(MAY_FAIL | NEEDS_CONTEXT | UNSAFE_IN_CAPTURE);
     return object_at(to + bytes - 1) || object_at(from + bytes - 1) ? 0 : INVALID_VALUE;

@@ -208,7 +208,7 @@ TEST(every_kind_of_device_memory_works) {
     job j = start_job(SHORT);
     void *managed, *pinned, *pooled;
     assert_cuda(cudaMallocManaged(&managed, bytes_of(&j), cudaMemAttachGlobal));
-    assert_cuda(cudaHostAlloc(&pinned, bytes_of(&j), cudaHostAllocMapped));
+    assert_ok(defft_pinned_alloc(bytes_of(&j), &pinned));
     assert_cuda(cudaMallocAsync(&pooled, bytes_of(&j), NULL));
     defft_plan *forward = plan_length(SHORT), *inverse = planned("c2c 131 inverse");
     assert_ok(defft_execute(forward, j.in, managed, NULL));
@@ -218,7 +218,8 @@ TEST(every_kind_of_device_memory_works) {
     finish_job(&j);
     defft_plan_destroy(forward);
     defft_plan_destroy(inverse);
-    assert_cuda(cudaFree(managed) || cudaFreeHost(pinned) || cudaFree(pooled));
+    defft_pinned_free(pinned);
+    assert_cuda(cudaFree(managed) || cudaFree(pooled));
 }
 
 TEST(memory_returns_to_its_start) {

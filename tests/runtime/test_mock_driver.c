@@ -174,10 +174,15 @@ TEST(the_callers_workspace_is_used) {
     defft_plan_destroy(plan);
 }
 
-TEST(host_memory_is_refused) {
+TEST(host_memory_is_refused_unless_pinned) {
     static float host[2 * 4 * 128];
     defft_plan *plan = planned(SHORT);
     assert_refused(defft_execute(plan, in, host, NULL), DEFFT_INVALID_ARGUMENT, "out is not");
+    void *pinned;
+    assert_ok(defft_pinned_alloc(sizeof host, &pinned));
+    assert_ok(defft_execute(plan, in, pinned, NULL));
+    assert_ok(defft_device_wait(NULL));
+    defft_pinned_free(pinned);
     defft_plan_destroy(plan);
 }
 
@@ -359,7 +364,7 @@ int main(void) {
         CASE(clusters_shrink_until_they_fit),
         CASE(destroying_makes_no_driver_call),
         CASE(the_callers_workspace_is_used),
-        CASE(host_memory_is_refused),
+        CASE(host_memory_is_refused_unless_pinned),
         CASE(a_graph_outlives_plans_made_during_its_capture),
         CASE(scratch_is_private_to_a_graph),
         CASE(the_scratch_of_dead_graphs_does_not_pile_up),
