@@ -180,7 +180,7 @@ int main(int argc, char **argv) {
         return 2;
     }
     char name[128];
-    cuda_context *context = NULL;
+    const cuda_context *context = NULL;
     time_t start = time(NULL);
     bool good = read_jobs() && device_start(name, sizeof name) && allocate() &&
                 cuda_context_current(&context) == DEFFT_OK;

@@ -155,8 +155,7 @@ static void print_value(ptx_printer *p, const ir_node *node, ptx_word result) {
     const char *type = types[node->type].name;
     switch (node->op) {
     case IR_CONST:
-        if (node->type == IR_BOOL)
-            PTX_LINE(p, "setp.eq.s32 %s, %d, 1", result.s, (int)node->integer);
+        PTX_LINE(p, "setp.eq.s32 %s, %d, 1", result.s, (int)node->integer);
         break;
     case IR_VARIABLE:
         break;
@@ -259,12 +258,28 @@ static void print_effect(ptx_printer *p, ir_ref ref) {
     }
 }
 
+/* Stores under one condition share a branch; left alone, the assembler gives each its own. */
+static void guard_stores(ptx_printer *p, ir_ref ref) {
+    const ir_node *node = ir_at(p->ir, ref);
+    ir_ref condition = node->op == IR_STORE && !ir_is(p->ir, node->args[1], 1) ? node->args[1] : 0;
+    if (condition == ir_at(p->ir, p->first_guarded)->args[1])
+        return;
+    if (p->first_guarded)
+        text_add(&p->body, "end%d:\n", p->first_guarded);
+    p->first_guarded = condition ? ref : 0;
+    if (condition)
+        PTX_LINE(p, "@!%s bra end%d", ptx_operand(p, condition).s, ref);
+}
+
 static void print_node(ptx_printer *p, ir_ref ref) {
     const ir_node *node = ir_at(p->ir, ref);
     if (node->op == IR_PART) {
         p->number[ref] = p->number[node->args[0]] + (int32_t)node->integer;
         return;
     }
+    if (node->op == IR_CONST && node->type != IR_BOOL)
+        return;
+    guard_stores(p, ref);
     p->number[ref] = p->registers[node->type];
     p->registers[node->type] += node->op == IR_LOAD ? node->access.parts : 1;
     if (node->op == IR_LOAD || node->op == IR_STORE || node->op == IR_PREFETCH)
@@ -308,6 +323,7 @@ void ptx_print(const ir_code *ir, const ptx_entry *entry, text *out) {
     for (ir_ref ref = 1; p.number && ref < ir->count; ref++)
         if (ir->nodes[ref].live)
             print_node(&p, ref);
+    guard_stores(&p, 0);
     out->failed |= !p.number || p.body.failed;
     print_module(&p, entry, out);
     free(p.body.chars);

@@ -44,7 +44,7 @@ static bool is_packed(const ir_node *node) {
 static instruction spell(ptx_printer *p, const ir_node *node) {
     instruction out = {0};
     spell_address(p, node, &out);
-    if (!ir_is(p->ir, node->args[1], 1))
+    if (node->op != IR_STORE && !ir_is(p->ir, node->args[1], 1))
         snprintf(out.guard, sizeof out.guard, "@%s ", ptx_operand(p, node->args[1]).s);
     bool hinted = p->sm >= 80 && node->access.reuse != IR_REUSE_UNKNOWN;
     if (hinted)
@@ -176,7 +176,7 @@ static void print_store(ptx_printer *p, const ir_node *node, const instruction *
     ptx_word raw[2] = {0};
     for (int i = 0; i < node->access.parts; i++)
         raw[i] = narrowed(p, node->access.stored, node->args[2 + i], i);
-    PTX_LINE(p, "%sst.%s %s, %s%s", store->guard, store->name, store->address,
+    PTX_LINE(p, "st.%s %s, %s%s", store->name, store->address,
              listed(raw, node->access.parts).s, store->policy);
 }
 

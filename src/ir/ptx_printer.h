@@ -14,6 +14,7 @@ typedef struct {
     int32_t registers[IR_F64 + 1];
     ir_ref open[PTX_MAX_DEPTH]; /* the enclosing IR_IF, IR_ELSE and IR_LOOP nodes */
     int depth;
+    ir_ref first_guarded; /* of a run of stores that one branch jumps over, or 0 */
 } ptx_printer;
 
 /* A register or an immediate. */
