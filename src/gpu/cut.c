@@ -39,7 +39,7 @@ static void split(pass *p, int d, int64_t factor) {
     first->stride[TIME] *= second->n;
     first->weight[TIME] *= second->n;
     second->weight[FREQ] *= factor;
-    if (p->conv.method == DIRECT)
+    if (!p->conv.turns)
         second->stride[FREQ] *= factor;
     else
         first->stride[FREQ] *= second->n;
@@ -50,6 +50,7 @@ static void open_convolution(pass *p) {
     if (p->conv.is_cut)
         return;
     resize(&p->dims[pass_lead(p)], p->conv.length);
+    p->dims[pass_lead(p)].weight[TIME] = 1;
     p->conv.is_cut = true;
     p->fold = 0;
     if (!p->reversed)
@@ -122,7 +123,7 @@ static void late_part(pass *p, int boundary, bool within_lead, bool after_split)
             x->weight[FREQ] = after_split && d == boundary - 1 ? x->weight[FREQ] : 0;
         }
     }
-    p->port[TIME].real = false;
+    p->port[TIME].real = p->conv.is_end[TIME] = false;
     if (pass_lead(p) < 0)
         make_copy(p);
 }
@@ -140,8 +141,7 @@ static void close_convolution(pieces *out) {
         last->dims[d].stride[TIME] = first->dims[d].stride[FREQ];
     first->conv.is_end[FREQ] = last->conv.is_end[FREQ] = false;
     first->port[FREQ].real = last->port[FREQ].real = false;
-    middle->conv.is_end[TIME] = middle->conv.is_end[FREQ] = false;
-    middle->port[TIME].real = middle->port[FREQ].real = false;
+    middle->conv.is_end[FREQ] = middle->port[FREQ].real = false;
     out->count = 3;
 }
 
@@ -156,7 +156,7 @@ static bool holds_mirrors(const pass *p) {
 bool cut_pass(const pass *whole, cut at, pieces *out) {
     int lead = pass_lead(whole);
     bool splits = at.factor > 1, within_lead = splits && at.dim == lead;
-    bool convolves = splits && whole->conv.method != DIRECT;
+    bool convolves = splits && whole->conv.turns;
     if ((splits && whole->count == MAX_DIMS) || (at.dim > lead && !holds_mirrors(whole)))
         return false;
     pass *early = &out->parts[whole->reversed && !convolves], *late = &out->parts[early == out->parts];

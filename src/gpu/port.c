@@ -101,7 +101,8 @@ static ir_ref address_of(emitter *e, const pass *p, side s, const ir_ref *index,
             continue;
         }
         if (at->buffer == BUFFER_REMOTE && d == at->spread_dim) {
-            rank = ir_div(ir, local, at->spread_extent);
+            int64_t last_rank = (pass_extent(p, s, d, TILE) - 1) / at->spread_extent;
+            rank = ir_min(ir, ir_div(ir, local, at->spread_extent), ir_int(ir, last_rank));
             local = ir_rem(ir, local, at->spread_extent);
         }
         int64_t stride = x->stride[s] / (folds ? x->weight[FREQ] : 1);
