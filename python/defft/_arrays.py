@@ -67,6 +67,9 @@ class Library(abc.ABC):
     def dtype_name(self, dtype: Any) -> str:
         return str(dtype.name)
 
+    def resolve(self, x: Any, request: Request) -> Work:
+        return resolve(request, x.shape, self.dtype_name(x.dtype), self.integer_precision)
+
 
 class MutableLibrary(Library):
     """A library whose arrays can be allocated, and written to by address."""

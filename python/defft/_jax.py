@@ -8,9 +8,14 @@ import jax.numpy as jnp
 from jax.experimental.buffer_callback import buffer_callback
 
 from ._arrays import HOST, Layout, Library, Recipes
-from ._problem import Request, Work, packed_strides, pinned, resolve
+from ._problem import TRANSPOSED_KIND, Request, Shape, Work, bin_weights, packed_strides, pinned
 
 DLPACK_CUDA = 2
+
+
+def pad_to(x: Any, shape: Shape) -> Any:
+    padding = [(0, max(wanted - present, 0)) for wanted, present in zip(shape, x.shape)]
+    return jnp.pad(x, padding) if any(after for _, after in padding) else x
 
 
 class JaxLibrary(Library):
@@ -26,9 +31,7 @@ class JaxLibrary(Library):
         return shape, packed_strides(shape), x.dtype, number if kind == DLPACK_CUDA else HOST
 
     def stage(self, x: Any, work: Work) -> Any:
-        shape = work.in_shape + x.shape[len(work.in_shape) :]
-        padding = [(0, max(wanted - present, 0)) for wanted, present in zip(shape, x.shape)]
-        return jnp.pad(x.astype(work.in_dtype), padding) if work.pads else x.astype(work.in_dtype)
+        return pad_to(x.astype(work.in_dtype), work.in_shape + x.shape[len(work.in_shape) :])
 
     def call(self, x: Any, request: tuple[Any, ...], out: Any, recipes: Recipes) -> Any:
         if out is not None:
@@ -49,11 +52,38 @@ def run_on_buffers(request: Request, recipes: Recipes, context: Any, out: Any, x
 @functools.partial(jax.jit, static_argnums=(1, 2))
 def traced_call(x: Any, fields: tuple[Any, ...], recipes: Recipes) -> Any:
     request = Request(*fields)
-    work = resolve(request, x.shape, x.dtype.name, library.integer_precision)
+    work = library.resolve(x, request)
     if jax.dtypes.canonicalize_dtype(work.out_dtype) != work.out_dtype:
         raise TypeError("f64 precision needs JAX's option jax_enable_x64")
     if 0 in work.out_shape:
         return jnp.zeros(work.out_shape, work.out_dtype)
-    callback = functools.partial(run_on_buffers, pinned(request, work), recipes)
+    return exact_transform(pinned(request, work), recipes, library.stage(x, work))
+
+
+@functools.partial(jax.custom_vjp, nondiff_argnums=(0, 1))
+def exact_transform(request: Request, recipes: Recipes, x: Any) -> Any:
+    """For a pinned request, and input that needs no conversion or padding."""
+    work = library.resolve(x, request)
+    callback = functools.partial(run_on_buffers, request, recipes)
     result = jax.ShapeDtypeStruct(work.out_shape, work.out_dtype)
-    return buffer_callback(callback, result, vmap_method="expand_dims")(library.stage(x, work))
+    return buffer_callback(callback, result, vmap_method="expand_dims")(x)
+
+
+def forward(request: Request, recipes: Recipes, x: Any) -> tuple[Any, Any]:
+    """Keeps an empty array, for its shape and dtype."""
+    return exact_transform(request, recipes, x), jnp.zeros((0, *x.shape), x.dtype)
+
+
+def transpose(request: Request, recipes: Recipes, like: Any, gradient: Any) -> tuple[Any]:
+    if request.kind == "r2c":
+        gradient = gradient / bin_weights(request, jnp.arange).astype(gradient.dtype)
+    back = request._replace(kind=TRANSPOSED_KIND[request.kind], iq=False)
+    gradient = traced_call(gradient, back, recipes)
+    if request.kind == "c2r":
+        gradient = gradient * bin_weights(request, jnp.arange).astype(gradient.dtype)
+    if request.iq:
+        gradient = jnp.stack([gradient.real, -gradient.imag], -1)
+    return (pad_to(gradient, like.shape[1:]).astype(like.dtype),)
+
+
+exact_transform.defvjp(forward, transpose)

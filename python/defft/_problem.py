@@ -1,7 +1,7 @@
 """From SciPy's arguments to the library's notation. Nothing here touches an array."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 Shape = tuple[int, ...]
@@ -23,6 +23,7 @@ STORAGE = {
 }
 REAL = {"f32": "float32", "f64": "float64"}
 COMPLEX = {"f32": "complex64", "f64": "complex128"}
+TRANSPOSED_KIND = {"c2c": "c2c", "r2c": "c2r", "c2r": "r2c"}
 LONG_DOUBLES = ("float96", "float128", "complex192", "complex256")
 
 
@@ -159,6 +160,15 @@ def pinned(request: Request, work: Work) -> Request:
     norm = request.norm or "backward"
     settings = (request.workers, request.iq, work.precision, request.scale)
     return Request(request.kind, request.inverse, work.lengths, axes, norm, *settings)
+
+
+def bin_weights(request: Request, arange: Callable[[int], Any]) -> Any:
+    """How many bins of a whole spectrum each bin of the half stands for. Gradients need it. The
+    request is a pinned one, and the result broadcasts against its half spectrum."""
+    assert request.axes and request.lengths
+    bins = arange(request.lengths[-1] // 2 + 1)
+    weights = 1 + ((bins > 0) & (2 * bins < request.lengths[-1]))
+    return weights.reshape(-1, *[1] * (-1 - request.axes[-1]))
 
 
 def packed_strides(shape: Shape) -> Shape:

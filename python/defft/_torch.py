@@ -1,6 +1,7 @@
 """PyTorch tensors. Plain eager calls go straight to the library. Whenever PyTorch is watching
 (gradients, torch.func, torch.compile, tracing), they go through the operator defft::transform."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,9 +11,8 @@ from torch.autograd import forward_ad
 
 from . import _core
 from ._arrays import HOST, Layout, MutableLibrary, Recipes, shared_recipes
-from ._problem import Request, Shape, Work, pinned, resolve
+from ._problem import TRANSPOSED_KIND, Request, Shape, bin_weights, pinned
 
-ADJOINT_KIND = {"c2c": "c2c", "r2c": "c2r", "c2r": "r2c"}
 ADJOINT_NORM = {"backward": "forward", "ortho": "ortho", "forward": "backward"}
 
 
@@ -79,10 +79,6 @@ class TorchLibrary(MutableLibrary):
 library = TorchLibrary()
 
 
-def resolve_for(x: Tensor, request: Request) -> Work:
-    return resolve(request, x.shape, library.dtype_name(x.dtype), library.integer_precision)
-
-
 @torch.library.custom_op("defft::transform", mutates_args=(), device_types=("cpu", "cuda"))
 def transform(
     x: Tensor,
@@ -104,22 +100,13 @@ def transform(
 
 @transform.register_fake
 def transform_shape(x: Tensor, *fields: Any) -> Tensor:
-    work = resolve_for(x, Request(*fields))
+    work = library.resolve(x, Request(*fields))
     return x.new_empty(work.out_shape, dtype=library.dtype(work.out_dtype))
 
 
 @transform.register_vmap
 def transform_batch(info: Any, batched: Any, x: Tensor, *fields: Any) -> tuple[Tensor, int]:
     return transform(x.movedim(batched[0], 0), *fields), 0
-
-
-def bin_weights(spectrum: Tensor, request: Request) -> Tensor:
-    """How many bins of the whole spectrum each bin of the half stands for."""
-    assert request.axes and request.lengths
-    axis = request.axes[-1]
-    bins = torch.arange(spectrum.shape[axis], device=spectrum.device)
-    weights = 1 + ((bins > 0) & (2 * bins < request.lengths[-1])).to(torch.int8)
-    return weights.reshape(-1, *[1] * (-1 - axis))
 
 
 def remember_input(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
@@ -130,18 +117,18 @@ def remember_input(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
 
 
 def adjoint(ctx: Any, gradient: Tensor, *_: Any) -> tuple[Tensor | None, ...]:
-    request = ctx.request
+    request, arange = ctx.request, functools.partial(torch.arange, device=gradient.device)
     if request.kind == "r2c":
-        gradient = gradient / bin_weights(gradient, request)
+        gradient = gradient / bin_weights(request, arange)
     back = request._replace(
-        kind=ADJOINT_KIND[request.kind],
+        kind=TRANSPOSED_KIND[request.kind],
         inverse=not request.inverse,
         norm=ADJOINT_NORM[request.norm],
         iq=False,
     )
     gradient = differentiable(gradient, *back)
     if request.kind == "c2r":
-        gradient = gradient * bin_weights(gradient, request)
+        gradient = gradient * bin_weights(request, arange)
     if gradient.shape != ctx.shape:  # negative padding crops
         excess = [wanted - present for wanted, present in zip(ctx.shape, gradient.shape)]
         gradient = torch.nn.functional.pad(gradient, [n for e in excess[::-1] for n in (0, e)])
@@ -179,7 +166,7 @@ def differentiable(x: Tensor, *fields: Any) -> Tensor:
 
 
 def watched_call(x: Tensor, request: Request, out: Any) -> Tensor:
-    work = resolve_for(x, request)
+    work = library.resolve(x, request)
     result = differentiable(x, *pinned(request, work))
     if out is None:
         return result

@@ -10,8 +10,8 @@ def torch(in_torch):
     return pytest.importorskip("torch")
 
 
-@pytest.mark.parametrize("s", [(3, 4), (2, 7)])
-@pytest.mark.parametrize(
+each_shape = pytest.mark.parametrize("s", [(3, 4), (2, 7)])
+each_family = pytest.mark.parametrize(
     "name, dtype, norm",
     [
         ("fftn", "c16", None),
@@ -22,6 +22,10 @@ def torch(in_torch):
         ("hfftn", "c16", "ortho"),
     ],
 )
+
+
+@each_shape
+@each_family
 def test_torch_gradients(torch, in_torch, noise, name, dtype, norm, s):
     def function(x):
         return getattr(defft, name)(x, s, (2, 0), norm)
@@ -117,11 +121,26 @@ def test_cupy_stream(in_cupy, noise):
     in_cupy.check(out, np.fft.fft(data), x)
 
 
-def test_jax_jit_vmap_and_grad(in_jax, noise):
+def test_jax_jit_and_vmap(in_jax, noise):
     jax = pytest.importorskip("jax")
     data = noise((6, 4), "f8")
     x = in_jax.put(data)
     got = jax.jit(jax.vmap(lambda column: defft.rfft(column * 2, 8, axis=0), 1))(x)
     in_jax.check(got, np.fft.rfft(2 * data.T, 8), x)
-    with pytest.raises(ValueError, match="do not support JVP"):
-        jax.grad(lambda x: abs(defft.rfft(x)).sum())(x)
+
+
+def check_jax_gradients(function, x):
+    pytest.importorskip("jax.test_util").check_grads(function, (x,), order=1, modes=["rev"])
+
+
+@each_shape
+@each_family
+def test_jax_gradients(in_jax, noise, name, dtype, norm, s):
+    x = in_jax.put(noise((5, 2, 3), dtype) / 100)
+    check_jax_gradients(lambda x: getattr(defft, name)(in_jax.put(x), s, (2, 0), norm), x)
+
+
+def test_jax_gradient_of_a_plan(in_jax, noise):
+    x = in_jax.put(noise((2, 6, 2), "f8") / 100)
+    plan = defft.Plan(x, iq=True, scale=3)
+    check_jax_gradients(lambda x: plan(in_jax.put(x)), x)
