@@ -12,14 +12,14 @@
 
 #include <math.h>
 #include <pthread.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_TRIALS = 1 << 15, MAX_THREADS = 64, SAMPLES = 3 };
+enum { MAX_TRIALS = 1 << 15, RUN_OF_TRIALS = 6, SAMPLES = 3 };
 
 typedef struct {
     bench_case c;
@@ -33,7 +33,6 @@ typedef struct {
 
 static trial trials[MAX_TRIALS];
 static int trial_count;
-static atomic_int next_trial;
 static const gpu_device *device;
 static void *in, *out;
 
@@ -81,26 +80,6 @@ static void compile(trial *t) {
     if (t->description.chars && !repeats_earlier(t) &&
         plan_create_steered(&described, t->steering, NULL, &t->plan))
         fprintf(stderr, "%s: %s\n", t->description.chars, defft_last_error());
-}
-
-typedef void step(trial *t);
-
-static void *work(void *each) {
-    device_attach();
-    for (int i = next_trial++; i < trial_count; i = next_trial++)
-        (*(step **)each)(&trials[i]);
-    return NULL;
-}
-
-static void on_all_cores(step *each) {
-    pthread_t threads[MAX_THREADS];
-    int count = 0;
-    next_trial = 0;
-    while (count < MAX_THREADS && count < sysconf(_SC_NPROCESSORS_ONLN) &&
-           pthread_create(&threads[count], NULL, work, (void *)&each) == 0)
-        count++;
-    while (count > 0)
-        pthread_join(threads[--count], NULL);
 }
 
 static bool run(void *context) {
@@ -173,25 +152,74 @@ static bool allocate(void) {
     return in && out;
 }
 
-int main(int argc, char **argv) {
-    FILE *results = argc == 2 ? fopen(argv[1], "a") : NULL;
-    if (!results) {
-        fprintf(stderr, "usage: defft-tune RESULTS.tsv < JOBS\n");
-        return 2;
-    }
+/* The driver compiles one module at a time in each process, so every core gets a process. They
+ * take turns on the GPU once all have compiled. */
+typedef struct {
+    pthread_barrier_t compiled;
+    pthread_mutex_t gpu;
+} turns;
+
+static turns *share_turns(int workers) {
+    turns *t = mmap(NULL, sizeof *t, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (t == MAP_FAILED)
+        return NULL;
+    pthread_barrierattr_t barrier;
+    pthread_barrierattr_init(&barrier);
+    pthread_barrierattr_setpshared(&barrier, PTHREAD_PROCESS_SHARED);
+    pthread_barrier_init(&t->compiled, &barrier, (unsigned)workers);
+    pthread_mutexattr_t mutex;
+    pthread_mutexattr_init(&mutex);
+    pthread_mutexattr_setpshared(&mutex, PTHREAD_PROCESS_SHARED);
+    pthread_mutex_init(&t->gpu, &mutex);
+    return t;
+}
+
+/* Neighbouring trials stay together, so that most repeated plans are still noticed. */
+static void keep_share(int worker, int workers) {
+    int kept = 0;
+    for (int i = 0; i < trial_count; i++)
+        if (i / RUN_OF_TRIALS % workers == worker)
+            trials[kept++] = trials[i];
+    trial_count = kept;
+}
+
+static bool work(turns *shared, FILE *results) {
     char name[128];
     const cuda_context *context = NULL;
-    time_t start = time(NULL);
-    bool good = read_jobs() && device_start(name, sizeof name) && allocate() &&
-                cuda_context_current(&context) == DEFFT_OK;
-    if (good) {
+    bool good = device_start(name, sizeof name) && cuda_context_current(&context) == DEFFT_OK;
+    for (int i = 0; good && i < trial_count; i++) {
         device = cuda_context_device(context);
-        on_all_cores(describe);
-        on_all_cores(compile);
-        printf("%s: %d trials planned in %.0f s\n", name, trial_count, difftime(time(NULL), start));
-        good = measure_all(results);
+        describe(&trials[i]);
+        compile(&trials[i]);
     }
+    pthread_barrier_wait(&shared->compiled);
+    pthread_mutex_lock(&shared->gpu);
+    good = good && allocate() && measure_all(results);
+    device_free(in);
+    device_free(out);
+    pthread_mutex_unlock(&shared->gpu);
     if (!good)
         fprintf(stderr, "defft-tune: %s\n", device_error());
-    return fclose(results) != 0 || !good;
+    /* Tearing a context down would disturb the others' timings. */
+    pthread_barrier_wait(&shared->compiled);
+    return good;
+}
+
+int main(int argc, char **argv) {
+    int workers = (int)sysconf(_SC_NPROCESSORS_ONLN), failures = 0, status = 0;
+    FILE *results = argc == 2 ? fopen(argv[1], "a") : NULL;
+    turns *shared = share_turns(workers);
+    if (!results || !shared || !read_jobs()) {
+        fprintf(stderr, "usage: defft-tune RESULTS.tsv < JOBS\n%s\n", device_error());
+        return 2;
+    }
+    for (int worker = 0; worker < workers; worker++) {
+        if (fork() == 0) {
+            keep_share(worker, workers);
+            _exit(!work(shared, results));
+        }
+    }
+    while (wait(&status) > 0)
+        failures += status != 0;
+    return failures > 0;
 }

@@ -105,6 +105,17 @@ static void round_to_bf16(ptx_printer *p, ptx_word single, ptx_word raw) {
     PTX_LINE(p, "cvt.u16.u32 %s, %%w0", raw.s);
 }
 
+/* From f64 to f32 in such a way that a second rounding gives what one alone would. */
+static ptx_word rounded_to_odd(ptx_printer *p, ptx_word value) {
+    ptx_word single = ptx_temporary(p, IR_F32), back = ptx_temporary(p, IR_F64);
+    ptx_word inexact = ptx_temporary(p, IR_BOOL);
+    PTX_LINE(p, "cvt.rz.f32.f64 %s, %s", single.s, value.s);
+    convert(p, IR_F64, back, IR_F32, single);
+    PTX_LINE(p, "setp.ne.f64 %s, %s, %s", inexact.s, back.s, value.s);
+    PTX_LINE(p, "@%s or.b32 %s, %s, 1", inexact.s, single.s, single.s);
+    return single;
+}
+
 static ptx_word narrowed(ptx_printer *p, int stored, ir_ref ref, int part) {
     ir_type type = ir_at(p->ir, ref)->type;
     if (type < IR_F32 || type == raw_type(stored))
@@ -114,7 +125,7 @@ static ptx_word narrowed(ptx_printer *p, int stored, ir_ref ref, int part) {
         PTX_LINE(p, "cvt.rn.f16.%s %s, %s", ptx_type_name(type), raw.s, value.s);
     } else if (stored == DEFFT_BF16) {
         if (type == IR_F64)
-            value = narrowed(p, DEFFT_F32, ref, part);
+            value = rounded_to_odd(p, value);
         if (p->sm >= 80)
             PTX_LINE(p, "cvt.rn.bf16.f32 %s, %s", raw.s, value.s);
         else
