@@ -116,11 +116,11 @@ static void divide(const warp *w, int op, slot *r, const slot *a, const slot *b)
     }
 }
 
-static void map_to_rank(const warp *w, slot *r, const slot *address, const slot *rank) {
-    EACH_LANE(lane, w->active) {
-        if (rank->integer[lane] < 0 || rank->integer[lane] >= w->launch->kernel->cluster)
-            fault(w, lane, "rank %ld is outside the cluster", (long)rank->integer[lane]);
-        r->integer[lane] = ((rank->integer[lane] + 1) << REMOTE_SHIFT) + address->integer[lane];
+/* A rank outside the cluster is a fault only once its address is used. */
+static void map_to_rank(slot *r, const slot *address, const slot *rank) {
+    ALL_LANES {
+        int64_t bounded = (uint64_t)rank->integer[i] < MAX_CLUSTER ? rank->integer[i] : MAX_CLUSTER;
+        r->integer[i] = ((bounded + 1) << REMOTE_SHIFT) + address->integer[i];
     }
 }
 
@@ -154,7 +154,7 @@ static bool compute_index(const warp *w, int op, slot *r, const slot *a, const s
         divide(w, op, r, a, b);
         return true;
     case IR_REMOTE:
-        map_to_rank(w, r, a, b);
+        map_to_rank(r, a, b);
         return true;
     default:
         return compute_integer(op, r, a, b, c);

@@ -66,7 +66,7 @@ static place shared_place(const warp *w, unsigned lane, const block *b, int64_t 
 static place cluster_place(const warp *w, unsigned lane, int64_t address, int size) {
     int64_t rank = (address >> REMOTE_SHIFT) - 1;
     if (rank < 0 || rank >= w->launch->kernel->cluster)
-        fault(w, lane, "access out of bounds: %#lx is no cluster address", (long)address);
+        fault(w, lane, "access out of bounds: rank %ld is outside the cluster", (long)rank);
     block *target = &w->block->cluster->blocks[rank];
     if (target != w->block) {
         if (w->waits == 0)

@@ -23,10 +23,18 @@ static int rotated(int i) {
     return i / span * span + (i + RIG_THREADS) % span;
 }
 
-enum { NOT_STARTED = 1, NOT_RELEASED, NOT_AWAITED, EXITS_EARLY, TWO_ARRIVALS, RAGGED_GRID };
+enum {
+    NOT_STARTED = 1,
+    NOT_RELEASED,
+    NOT_AWAITED,
+    EXITS_EARLY,
+    TWO_ARRIVALS,
+    RAGGED_GRID,
+    SMALL_CLUSTER
+};
 
 static void rotate_by_stores(rig *r, int flaw) {
-    r->kernel.cluster = CLUSTER;
+    r->kernel.cluster = CLUSTER - (flaw == SMALL_CLUSTER);
     r->blocks = 2 * CLUSTER + (flaw == RAGGED_GRID);
     ir_ref value = rig_load(r, IR_GLOBAL, row_element(r, r->in, r->block));
     if (flaw == TWO_ARRIVALS)
@@ -64,6 +72,7 @@ static void clusters_are_checked(void **state) {
     expect_fault(rotate_by_stores, NOT_RELEASED, "race on shared memory: read after a write");
     expect_fault(rotate_by_stores, TWO_ARRIVALS, "unpaired cluster arrival");
     expect_fault(rotate_by_stores, RAGGED_GRID, "bad launch");
+    expect_fault(rotate_by_stores, SMALL_CLUSTER, "outside the cluster");
     expect_fault(rotate_by_loads, NOT_AWAITED, "race on shared memory");
     expect_fault(rotate_by_loads, EXITS_EARLY, "exits");
 }

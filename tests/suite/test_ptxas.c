@@ -67,6 +67,7 @@ static void assemble_samples(int sm) {
     bool clusters = sm >= FIRST_WITH_CLUSTERS;
     test_device device = *test_device_named(clusters ? "tiny-cluster" : "tiny-ring");
     device.limits.sm = sm;
+    device.limits.threads_per_sm = test_device_named("t4")->limits.threads_per_sm;
     for (int i = 0; i < COUNT_OF(samples); i++)
         assemble_plan(&device, 0, samples[i]);
     assert_true(assemble_plan(&device, GPU_RING, "c2c 30b,4096 in=f16") & GPU_RING);
