@@ -25,7 +25,7 @@ if(DEFFT_SANITIZE)
 endif()
 
 include(GNUInstallDirs)
-set(system_libraries m pthread ${CMAKE_DL_LIBS})
+set(system_libraries m pthread gomp ${CMAKE_DL_LIBS})
 
 # The layers that build-time generators need too.
 file(GLOB foundation_sources CONFIGURE_DEPENDS src/base/*.c src/ir/*.c src/math/*.c)

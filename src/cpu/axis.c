@@ -1,0 +1,138 @@
+/* Transforms of one axis: vectors across the batch or within each transform, whichever is
+ * estimated to be faster, through packed buffers where the kernels cannot reach the arrays. */
+#include "base/integer.h"
+#include "cpu/estimate.h"
+#include "cpu/solvers.h"
+
+#include <math.h>
+
+typedef struct {
+    const kernel_set *kernels; /* NULL: one transform at a time */
+    int lane_axis;
+    double cost; /* of one transform */
+} axis_method;
+
+static bool is_contiguous(const cpu_job *job, job_axis axis, job_side side) {
+    return axis.stride[side] == job_element_bytes(job, side);
+}
+
+/* `lanes` is NULL for a line. */
+static bool is_reachable(const plan_builder *b, const cpu_job *job, const job_axis *lanes,
+                         job_side side) {
+    return job->type[side] == b->precision && (is_contiguous(job, job->transform[0], side) ||
+                                               (lanes && is_contiguous(job, *lanes, side)));
+}
+
+/* For each element of a side: the copy, and the cache lines that it uses only a part of. */
+static double copy_cost(const cpu_job *job, const job_axis *lanes, job_side side) {
+    int64_t nearest = abs64(job->transform[0].stride[side]);
+    if (lanes && lanes->n > 1)
+        nearest = min64(nearest, abs64(lanes->stride[side]));
+    return nearest == job_element_bytes(job, side) ? 0.3
+                                                   : 1 + (double)min64(nearest, CACHE_LINE) / 8;
+}
+
+static double access_cost(const plan_builder *b, const cpu_job *job, const job_axis *lanes,
+                          const kernel_set *kernels) {
+    double cost = 0;
+    for (job_side side = INPUT; side <= OUTPUT; side++) {
+        const double elements = (double)job_extent(job, 0, side);
+        if (!is_reachable(b, job, lanes, side))
+            cost += elements * copy_cost(job, lanes, side);
+        if (lanes && !is_contiguous(job, *lanes, side))
+            cost += transpose_cost(kernels, job_extent(job, 0, side) * job_parts(job, side)) /
+                    (double)min64(lanes->n, kernels->lanes);
+    }
+    return cost;
+}
+
+static double in_lanes_cost(const plan_builder *b, const cpu_job *job, const job_axis *lanes,
+                            const kernel_set *kernels) {
+    const int64_t n = job->transform[0].n;
+    const int64_t points = job->kind != DEFFT_C2C && n % 2 == 0 ? n / 2 : n;
+    if (points * 2 * kernels->vector_bytes > (b->frugal ? FRUGAL_TILE_BYTES : LARGEST_TILE_BYTES))
+        return INFINITY;
+    double tiles = (double)ceil_div(lanes->n, kernels->lanes);
+    return tiles * tile_cost(kernels, points) / (double)lanes->n +
+           access_cost(b, job, lanes, kernels);
+}
+
+static axis_method choose_method(const plan_builder *b, const cpu_job *job) {
+    axis_method best = {NULL, job->batch_rank - 1, INFINITY};
+    for (int axis = 0; axis < job->batch_rank; axis++)
+        for (int i = 0; i < b->kernels.count; i++) {
+            double cost = in_lanes_cost(b, job, &job->batch[axis], b->kernels.sets[i]);
+            if (cost < best.cost)
+                best = (axis_method){b->kernels.sets[i], axis, cost};
+        }
+    const int64_t n = job->transform[0].n;
+    const int64_t points = job->kind != DEFFT_C2C && n % 2 == 0 ? n / 2 : n;
+    double cost = access_cost(b, job, NULL, NULL);
+    if (cost < best.cost)
+        cost += choose_line(&b->kernels, points).cost;
+    if (cost < best.cost)
+        best = (axis_method){NULL, job->batch_rank - 1, cost};
+    return best;
+}
+
+static const cpu_step *plan_side_copy(plan_builder *b, const cpu_job *job, const cpu_job *packed,
+                                      job_side side) {
+    cpu_job copy = *job;
+    job_copy_side(&copy, side == INPUT ? OUTPUT : INPUT, packed, side);
+    copy.transform[0].n = job_extent(job, 0, side);
+    const copy_spec spec = {.type = {copy.type[INPUT], copy.type[OUTPUT]},
+                            .parts = job_parts(job, side),
+                            .axes = {copy.batch[0], copy.transform[0]}};
+    return plan_copy(b, &spec, job->threads);
+}
+
+static const cpu_step *solve_through_buffers(plan_builder *b, const cpu_job *job,
+                                             const void *choice) {
+    const axis_method *method = choice;
+    job_solver *solve = method->kernels ? solve_in_lanes : solve_line;
+    sequence_spec spec = {.data_bytes = job_bytes(job)};
+    sequence_place places[2] = {AT_INPUT, AT_OUTPUT};
+    cpu_job packed = *job;
+    packed.batch_rank = method->kernels ? 1 : 0;
+    for (job_side side = INPUT; side <= OUTPUT; side++) {
+        if (is_reachable(b, job, method->kernels ? job->batch : NULL, side))
+            continue;
+        spec.buffer_bytes[side] = job_pack(&packed, side, side, b->precision);
+        places[side] = side == INPUT ? AT_BUFFER : AT_SECOND_BUFFER;
+    }
+    const cpu_step *transform = solve(b, &packed, method->kernels);
+    if (!spec.buffer_bytes[INPUT] && !spec.buffer_bytes[OUTPUT])
+        return transform;
+    spec.entries[1] = (sequence_entry){transform, places[INPUT], places[OUTPUT]};
+    if (spec.buffer_bytes[INPUT])
+        spec.entries[0] =
+            (sequence_entry){plan_side_copy(b, job, &packed, INPUT), AT_INPUT, AT_BUFFER};
+    if (spec.buffer_bytes[OUTPUT])
+        spec.entries[2] =
+            (sequence_entry){plan_side_copy(b, job, &packed, OUTPUT), AT_SECOND_BUFFER, AT_OUTPUT};
+    return plan_sequence(b, &spec);
+}
+
+static void move_to_end(cpu_job *job, int axis) {
+    const job_axis moved = job->batch[axis];
+    for (int i = axis; i + 1 < job->batch_rank; i++)
+        job->batch[i] = job->batch[i + 1];
+    job->batch[job->batch_rank - 1] = moved;
+}
+
+static int64_t lanes_a_block(const plan_builder *b, const cpu_job *job, const kernel_set *kernels) {
+    (void)b, (void)job;
+    return kernels->lanes;
+}
+
+const cpu_step *solve_axis(plan_builder *b, const cpu_job *job, const void *choice) {
+    (void)choice;
+    cpu_job ordered = *job;
+    if (ordered.batch_rank == 0)
+        ordered.batch[ordered.batch_rank++] =
+            (job_axis){1, {job_element_bytes(job, INPUT), job_element_bytes(job, OUTPUT)}};
+    const axis_method method = choose_method(b, &ordered);
+    move_to_end(&ordered, method.lane_axis);
+    int64_t chunk = method.kernels ? lanes_a_block(b, &ordered, method.kernels) : 1;
+    return plan_loop(b, &ordered, ordered.batch_rank - 1, chunk, solve_through_buffers, &method);
+}

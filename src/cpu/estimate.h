@@ -1,0 +1,42 @@
+/* Rough costs in processor cycles, and the choices that follow from them. They use fixed cache
+ * sizes, so a plan and its results depend on the instruction set alone. */
+#ifndef DEFFT_ESTIMATE_H
+#define DEFFT_ESTIMATE_H
+
+#include "cpu/instruction_set.h"
+
+enum {
+    BLOCK_BYTES = 16 << 10, /* of small members that go through all their axes together */
+    CACHED_BYTES = 2 << 20, /* data that stays near one core from step to step */
+    FRUGAL_TILE_BYTES = 8 << 10,
+    LARGEST_TILE_BYTES = 16 << 20,
+    MAX_STAGES = 40
+};
+
+/* The part of n that no codelet divides. */
+int64_t rough_part(int64_t n);
+
+/* The smooth length of the convolution that transforms a tile of rough length n: n - 1 for
+ * Rader's algorithm, at least 2 n - 1 for Bluestein's. */
+int64_t choose_tile_convolution(const kernel_set *kernels, int64_t n);
+
+/* The radix of the last stage of a tile of n points, where n is not rough. */
+int choose_radix(const kernel_set *kernels, int64_t n);
+
+/* Of loading, transforming and storing one tile. */
+double tile_cost(const kernel_set *kernels, int64_t n);
+/* What it adds to load or store a tile as rows of `count` real numbers. */
+double transpose_cost(const kernel_set *kernels, int64_t count);
+
+typedef enum { LINE_IN_ONE_LANE, LINE_FOUR_STEP, LINE_CONVOLUTION } line_method;
+
+typedef struct {
+    line_method method;
+    const kernel_set *kernels;
+    int64_t length; /* of a four-step's first half, or of the convolution */
+    double cost;
+} line_choice;
+
+line_choice choose_line(const kernel_choice *kernels, int64_t n);
+
+#endif

@@ -1,0 +1,107 @@
+#include "cpu/job.h"
+
+#include "base/integer.h"
+
+#include <string.h>
+
+cpu_job line_job(defft_kind kind, defft_type precision, int64_t n, int threads) {
+    cpu_job job = {.kind = kind, .type = {precision, precision}, .threads = threads, .rank = 1};
+    job.transform[0] =
+        (job_axis){n, {job_element_bytes(&job, INPUT), job_element_bytes(&job, OUTPUT)}};
+    return job;
+}
+
+int job_parts(const cpu_job *job, job_side side) {
+    return job->kind == (side == INPUT ? DEFFT_R2C : DEFFT_C2R) ? 1 : 2;
+}
+
+int64_t job_element_bytes(const cpu_job *job, job_side side) {
+    return job_parts(job, side) * type_bytes(job->type[side]);
+}
+
+int64_t job_extent(const cpu_job *job, int axis, job_side side) {
+    bool halved = job->kind != DEFFT_C2C && axis == job->rank - 1 && job_parts(job, side) == 2;
+    return halved ? job->transform[axis].n / 2 + 1 : job->transform[axis].n;
+}
+
+int64_t job_member_bytes(const cpu_job *job) {
+    int64_t bytes = max64(job_element_bytes(job, INPUT), job_element_bytes(job, OUTPUT));
+    for (int i = 0; i < job->rank; i++)
+        bytes *= job->transform[i].n;
+    return job->kind == DEFFT_C2C ? bytes : bytes / 2;
+}
+
+int64_t job_bytes(const cpu_job *job) {
+    int64_t bytes = job_member_bytes(job);
+    for (int i = 0; i < job->batch_rank; i++)
+        bytes *= job->batch[i].n;
+    return bytes;
+}
+
+static int64_t reach(job_axis axis) {
+    return abs64(axis.stride[INPUT]) + abs64(axis.stride[OUTPUT]);
+}
+
+bool job_axis_continues(job_axis outer, job_axis inner) {
+    return outer.stride[INPUT] == inner.n * inner.stride[INPUT] &&
+           outer.stride[OUTPUT] == inner.n * inner.stride[OUTPUT];
+}
+
+void job_simplify(cpu_job *job) {
+    job_axis *axes = job->batch;
+    for (int i = 1; i < job->batch_rank; i++) {
+        job_axis moved = axes[i];
+        int place = i;
+        for (; place > 0 && reach(axes[place - 1]) < reach(moved); place--)
+            axes[place] = axes[place - 1];
+        axes[place] = moved;
+    }
+    int kept = 0;
+    for (int i = 0; i < job->batch_rank; i++) {
+        job_axis axis = axes[i];
+        if (axis.n == 1)
+            continue;
+        if (kept > 0 && job_axis_continues(axes[kept - 1], axis))
+            axis.n *= axes[--kept].n;
+        axes[kept++] = axis;
+    }
+    job->batch_rank = kept;
+}
+
+void job_drop_batch_axes(cpu_job *job, int count) {
+    job->batch_rank -= count;
+    memmove(job->batch, job->batch + count, (size_t)job->batch_rank * sizeof *job->batch);
+}
+
+/* Transform axes are numbered first, then batch axes. */
+static job_axis *any_axis(cpu_job *job, int i) {
+    return i < job->rank ? &job->transform[i] : &job->batch[i - job->rank];
+}
+
+static int innermost_unplaced(cpu_job *job, job_side model, uint32_t placed) {
+    int best = -1;
+    for (int i = 0; i < job->rank + job->batch_rank; i++)
+        if (!(placed >> i & 1) && (best < 0 || abs64(any_axis(job, i)->stride[model]) <
+                                                   abs64(any_axis(job, best)->stride[model])))
+            best = i;
+    return best;
+}
+
+int64_t job_pack(cpu_job *job, job_side side, job_side model, defft_type precision) {
+    job->type[side] = precision;
+    int64_t bytes = job_element_bytes(job, side);
+    uint32_t placed = 0;
+    for (int i; (i = innermost_unplaced(job, model, placed)) >= 0; placed |= 1U << i) {
+        any_axis(job, i)->stride[side] = bytes;
+        bytes *= i < job->rank ? job_extent(job, i, side) : any_axis(job, i)->n;
+    }
+    return bytes;
+}
+
+void job_copy_side(cpu_job *job, job_side to, const cpu_job *source, job_side from) {
+    job->type[to] = source->type[from];
+    for (int i = 0; i < job->rank; i++)
+        job->transform[i].stride[to] = source->transform[i].stride[from];
+    for (int i = 0; i < job->batch_rank; i++)
+        job->batch[i].stride[to] = source->batch[i].stride[from];
+}

@@ -1,0 +1,127 @@
+/* The inner loops of the CPU back end, compiled once for each instruction set and precision.
+ *
+ * A *tile* holds one transform in each lane of a vector. A *point* of a tile is a vector of real
+ * parts followed by a vector of imaginary parts, so butterflies never move data between lanes.
+ * *Arrays* and tables hold interleaved complex numbers at any alignment. Strides are in bytes. */
+#ifndef DEFFT_KERNELS_H
+#define DEFFT_KERNELS_H
+
+#include "defft.h"
+
+#include <stdbool.h>
+
+enum { MAX_RADIX = 32, MAX_CODELET_PRIME = 23 };
+
+/* Every kernel transforms forwards. These conjugate and scale on the way in and out. */
+typedef struct {
+    double in_im, out_re, out_im;
+} edge_factors;
+
+/* `count` butterflies of one radix r. */
+typedef void codelet(const char *in, int64_t in_stride, char *out, int64_t out_stride,
+                     int64_t count, const void *twiddles, const edge_factors *factors);
+
+typedef enum {
+    /* Butterfly i reads in[i + t count] and writes r consecutive points at out[i]. */
+    CODELET_FIRST,
+    CODELET_FIRST_FROM_ARRAY,
+    /* Butterfly k reads point k of the r tiles in[t], multiplies all but the first by the next
+     * r - 1 twiddles, and writes out[k + t count]. */
+    CODELET_LATER,
+    CODELET_LATER_TO_ARRAY,
+    CODELET_FORMS
+} codelet_form;
+
+typedef struct {
+    codelet *forms[MAX_RADIX + 1][CODELET_FORMS]; /* NULL for a radix that is left out */
+} codelet_table;
+
+/* How the transforms of some tiles lie in an array. */
+typedef enum {
+    LAYOUT_ROWS,    /* each is contiguous; `count` is in real numbers, `stride` between lanes */
+    LAYOUT_COLUMNS, /* lanes are adjacent complex numbers; `count` and `stride` are of points */
+    LAYOUT_REAL_COLUMNS, /* lanes are adjacent real numbers, and each fills one vector */
+    LAYOUT_COUNT
+} tile_layout;
+
+typedef struct {
+    int64_t count, stride;
+    int64_t lanes; /* beyond one vector, they continue in the next tile */
+    int64_t pitch; /* from tile to tile */
+} tile_shape;
+
+/* Lanes that the array lacks are loaded with harmless values and never stored. */
+typedef void tile_move(const char *from, char *to, const tile_shape *shape,
+                       const edge_factors *factors);
+
+/* Between the halves of a four-step transform. Lane l of point k = K + i, where K is a multiple of
+ * the lane count, is multiplied by within[i][l] across[K / lanes][l] corner[K / lanes]. */
+typedef struct {
+    int64_t count;
+    const void *within, *across; /* points */
+    const void *corner;          /* complex numbers */
+    int64_t pitch;
+} turn_job;
+
+/* With a = in[k] and b = conj(in[half - k]), and t the twiddle of k,
+ * out[k] = (a + b) + t (a - b) and out[half - k] = conj((a + b) - t (a - b)).
+ * This leads from a transform of packed real numbers to their spectrum, and back. */
+typedef struct {
+    int64_t half;
+    int64_t begin, end;   /* of k, within 1 to half / 2 */
+    const void *twiddles; /* for k from `begin` */
+    const void *common;   /* of a line: one more complex factor of every twiddle */
+} mirror_job;
+
+/* Real numbers in groups of `parts`. */
+typedef struct {
+    int64_t count, parts;
+    int64_t in_stride, out_stride;
+} number_run;
+
+typedef void converter(const char *in, char *out, const number_run *run);
+
+typedef struct {
+    const char *name;
+    int lanes;
+    int vector_bytes;
+    const codelet_table *codelets;
+
+    tile_move *load[LAYOUT_COUNT], *store[LAYOUT_COUNT];
+    /* Multiplies and transposes each square block of a tile into the start of its own tile. */
+    void (*turn)(const char *tile, char *tiles, const turn_job *job);
+
+    /* On tiles, with the same factor or index in every lane. */
+    void (*multiply_points)(const char *in, int64_t in_stride, char *out, int64_t out_stride,
+                            const void *factors, int64_t count);
+    void (*gather_points)(const char *in, int64_t stride, char *out, const int32_t *order,
+                          int64_t count);
+    void (*scatter_points)(const char *in, char *out, int64_t stride, const int32_t *order,
+                           int64_t count);
+    void (*add_point)(const char *a, const char *b, char *sum);
+    /* In place, on half + 1 points, from the packed transform to the spectrum or back. */
+    void (*mirror_points)(char *tile, const mirror_job *job, bool to_spectrum);
+    /* In place: n real vectors, or n / 2 + 1 bins, to n points; and points to their real parts. */
+    void (*widen_reals)(char *tile, int64_t n);
+    void (*widen_bins)(char *tile, int64_t n);
+    void (*keep_reals)(char *tile, int64_t n);
+
+    /* On contiguous arrays. */
+    void (*multiply_line)(const char *in, char *out, const void *table, int64_t count,
+                          const edge_factors *factors);
+    void (*gather_line)(const char *in, char *out, const int32_t *order, int64_t count,
+                        const edge_factors *factors);
+    void (*add_numbers)(const char *a, const char *b, char *sum, const edge_factors *factors);
+    void (*mirror_line)(const char *in, char *out, const mirror_job *job,
+                        const edge_factors *factors);
+    void (*mirror_ends)(const char *in, char *out, int64_t half, bool to_spectrum,
+                        const edge_factors *factors);
+
+    /* From an odd number n of real numbers, or their n / 2 + 1 bins, to n complex numbers. */
+    void (*widen_line)(const char *in, char *out, int64_t n, bool from_reals);
+
+    /* Between a storage type and the precision. Integers are never written. */
+    converter *from_type[DEFFT_I32 + 1], *to_type[DEFFT_I32 + 1];
+} kernel_set;
+
+#endif

@@ -1,0 +1,163 @@
+/* Kernels that move data between arrays and tiles. A part of kernels.c. */
+#ifndef DEFFT_MOVE_H
+#define DEFFT_MOVE_H
+
+#include "base/integer.h"
+#include "cpu/kernels/vector.h"
+
+/* A square of `width` numbers from each of `lanes` rows. Missing rows repeat the last. */
+INLINE void load_square(const char *from, int64_t stride, int64_t lanes, int64_t width,
+                        vector im_factor, vector *to) {
+    vector rows[LANES];
+    UNROLL
+    for (int i = 0; i < LANES; i++) {
+        rows[i] = width == LANES ? load_vector(from) : load_lanes(from, width);
+        from += i + 1 < lanes ? stride : 0;
+    }
+    transpose(rows);
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        to[i] = i % 2 ? rows[i] * im_factor : rows[i];
+}
+
+INLINE void store_square(const vector *from, point factor, char *to, int64_t stride, int64_t lanes,
+                         int64_t width) {
+    vector rows[LANES];
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        rows[i] = from[i] * (i % 2 ? factor.im : factor.re);
+    transpose(rows);
+    UNROLL
+    for (int i = 0; i < LANES; i++, to += stride) {
+        if (i < lanes && width == LANES)
+            store_vector(to, rows[i]);
+        else if (i < lanes)
+            store_lanes(to, rows[i], width);
+    }
+}
+
+INLINE point out_factor(const edge_factors *factors) {
+    return (point){splat((real)factors->out_re), splat((real)factors->out_im)};
+}
+
+INLINE point scaled(point p, point factor) { return (point){p.re * factor.re, p.im * factor.im}; }
+
+/* Tiles have room for whole squares. */
+static void load_rows(const char *from, char *to, const tile_shape *shape,
+                      const edge_factors *factors) {
+    const vector im_factor = splat((real)factors->in_im);
+    const int64_t count = shape->count, stride = shape->stride;
+    for (int64_t lanes = shape->lanes; lanes > 0; lanes -= LANES) {
+        int64_t j = 0;
+        for (; lanes >= LANES && j + LANES <= count; j += LANES)
+            load_square(from + j * REAL_BYTES, stride, LANES, LANES, im_factor, (vector *)to + j);
+        for (; j < count; j += LANES)
+            load_square(from + j * REAL_BYTES, stride, lanes, count - j, im_factor,
+                        (vector *)to + j);
+        from += LANES * stride;
+        to += shape->pitch;
+    }
+}
+
+static void store_rows(const char *from, char *to, const tile_shape *shape,
+                       const edge_factors *factors) {
+    const point factor = out_factor(factors);
+    const int64_t count = shape->count, stride = shape->stride;
+    for (int64_t lanes = shape->lanes; lanes > 0; lanes -= LANES) {
+        int64_t j = 0;
+        for (; lanes >= LANES && j + LANES <= count; j += LANES)
+            store_square((const vector *)from + j, factor, to + j * REAL_BYTES, stride, LANES,
+                         LANES);
+        for (; j < count; j += LANES)
+            store_square((const vector *)from + j, factor, to + j * REAL_BYTES, stride, lanes,
+                         count - j);
+        from += shape->pitch;
+        to += LANES * stride;
+    }
+}
+
+static void load_columns(const char *from, char *to, const tile_shape *shape,
+                         const edge_factors *factors) {
+    const point factor = {splat(1), splat((real)factors->in_im)};
+    const tile_shape s = *shape;
+    for (int64_t t = 0; t < s.count; t++, from += s.stride, to += POINT_BYTES) {
+        char *tile = to;
+        int64_t lane = 0;
+        for (; lane + LANES <= s.lanes; lane += LANES, tile += s.pitch)
+            store_point(tile, scaled(load_numbers(from + lane * COMPLEX_BYTES), factor));
+        if (lane < s.lanes) {
+            point rest = load_some_numbers(from + lane * COMPLEX_BYTES, s.lanes - lane);
+            store_point(tile, scaled(rest, factor));
+        }
+    }
+}
+
+static void store_columns(const char *from, char *to, const tile_shape *shape,
+                          const edge_factors *factors) {
+    const point factor = out_factor(factors);
+    const tile_shape s = *shape;
+    for (int64_t t = 0; t < s.count; t++, from += POINT_BYTES, to += s.stride) {
+        const char *tile = from;
+        int64_t lane = 0;
+        for (; lane + LANES <= s.lanes; lane += LANES, tile += s.pitch)
+            store_numbers(to + lane * COMPLEX_BYTES, scaled(load_point(tile), factor));
+        if (lane < s.lanes)
+            store_some_numbers(to + lane * COMPLEX_BYTES, scaled(load_point(tile), factor),
+                               s.lanes - lane);
+    }
+}
+
+static void load_real_columns(const char *from, char *to, const tile_shape *shape,
+                              const edge_factors *factors) {
+    (void)factors;
+    const tile_shape s = *shape;
+    for (int64_t t = 0; t < s.count; t++, from += s.stride, to += VECTOR_BYTES) {
+        char *tile = to;
+        for (int64_t lane = 0; lane < s.lanes; lane += LANES, tile += s.pitch)
+            *(vector *)tile = load_lanes(from + lane * REAL_BYTES, s.lanes - lane);
+    }
+}
+
+static void store_real_columns(const char *from, char *to, const tile_shape *shape,
+                               const edge_factors *factors) {
+    const vector factor = splat((real)factors->out_re);
+    const tile_shape s = *shape;
+    for (int64_t t = 0; t < s.count; t++, from += VECTOR_BYTES, to += s.stride) {
+        const char *tile = from;
+        for (int64_t lane = 0; lane < s.lanes; lane += LANES, tile += s.pitch)
+            store_lanes(to + lane * REAL_BYTES, *(const vector *)tile * factor, s.lanes - lane);
+    }
+}
+
+INLINE void turn_square(const point *from, const point *within, const point *common, point *to) {
+    vector re[LANES], im[LANES];
+    UNROLL
+    for (int i = 0; i < LANES; i++) {
+        point p = times(from[i], within[i]);
+        p = common ? times(p, *common) : p;
+        re[i] = p.re;
+        im[i] = p.im;
+    }
+    transpose(re);
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        to[i].re = re[i];
+    transpose(im);
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        to[i].im = im[i];
+}
+
+/* The tile has whole squares, filled out with zeros. */
+static void turn(const char *tile, char *tiles, const turn_job *job) {
+    const point *from = (const point *)tile, *across = job->across;
+    const real *corner = job->corner;
+    turn_square(from, job->within, NULL, (point *)tiles);
+    for (int64_t square = 1; square * LANES < job->count; square++) {
+        point common = times(across[square], load_broadcast(corner + 2 * square));
+        turn_square(from + square * LANES, job->within, &common,
+                    (point *)(tiles + square * job->pitch));
+    }
+}
+
+#endif

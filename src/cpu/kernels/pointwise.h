@@ -1,0 +1,184 @@
+/* Kernels around the butterflies of real, Rader and Bluestein transforms. A part of kernels.c. */
+#ifndef DEFFT_POINTWISE_H
+#define DEFFT_POINTWISE_H
+
+#include "cpu/kernels/move.h"
+
+static void multiply_points(const char *in, int64_t in_stride, char *out, int64_t out_stride,
+                            const void *factors, int64_t count) {
+    const real *factor = factors;
+    for (int64_t i = 0; i < count; i++, in += in_stride, out += out_stride, factor += 2)
+        store_point(out, times(load_point(in), load_broadcast(factor)));
+}
+
+static void gather_points(const char *in, int64_t stride, char *out, const int32_t *order,
+                          int64_t count) {
+    for (int64_t i = 0; i < count; i++)
+        store_point(out + i * POINT_BYTES, load_point(in + order[i] * stride));
+}
+
+static void scatter_points(const char *in, char *out, int64_t stride, const int32_t *order,
+                           int64_t count) {
+    for (int64_t i = 0; i < count; i++)
+        store_point(out + order[i] * stride, load_point(in + i * POINT_BYTES));
+}
+
+static void add_point(const char *a, const char *b, char *sum) {
+    point x = load_point(a), y = load_point(b);
+    store_point(sum, (point){x.re + y.re, x.im + y.im});
+}
+
+/* The step of a mirror_job. */
+INLINE void mirror(point *low, point *high, point twiddle) {
+    point sum = {low->re + high->re, low->im - high->im};
+    point turned = times((point){low->re - high->re, low->im + high->im}, twiddle);
+    *low = (point){sum.re + turned.re, sum.im + turned.im};
+    *high = (point){sum.re - turned.re, turned.im - sum.im};
+}
+
+/* The same for bins 0 and `half`, which are real, and share the packed transform's point 0. */
+INLINE void mirror_first(point *low, point *high, bool to_spectrum) {
+    const point first = *low;
+    if (to_spectrum) {
+        *low = (point){(first.re + first.im) * 2, splat(0)};
+        *high = (point){(first.re - first.im) * 2, splat(0)};
+    } else {
+        *low = (point){first.re + high->re, first.re - high->re};
+    }
+}
+
+static void mirror_points(char *tile, const mirror_job *job, bool to_spectrum) {
+    point *x = (point *)tile;
+    const real *twiddle = job->twiddles;
+    const int64_t half = job->half, end = job->end;
+    mirror_first(&x[0], &x[half], to_spectrum);
+    for (int64_t k = job->begin; k < end; k++, twiddle += 2) {
+        point low = load_point(&x[k]), high = load_point(&x[half - k]);
+        mirror(&low, &high, load_broadcast(twiddle));
+        store_point(&x[half - k], high);
+        store_point(&x[k], low);
+    }
+}
+
+static void widen_reals(char *tile, int64_t n) {
+    for (int64_t t = n - 1; t >= 0; t--)
+        store_point((point *)tile + t, (point){((vector *)tile)[t], splat(0)});
+}
+
+static void widen_bins(char *tile, int64_t n) {
+    point *x = (point *)tile;
+    x[0].im = splat(0);
+    for (int64_t k = 1; k <= n / 2; k++)
+        store_point(&x[n - k], (point){x[k].re, -x[k].im});
+}
+
+static void keep_reals(char *tile, int64_t n) {
+    for (int64_t t = 0; t < n; t++)
+        ((vector *)tile)[t] = ((point *)tile)[t].re;
+}
+
+INLINE point in_factor(const edge_factors *factors) {
+    return (point){splat(1), splat((real)factors->in_im)};
+}
+
+/* Tables of lines have room for a whole vector past their end. */
+static void multiply_line(const char *in, char *out, const void *table, int64_t count,
+                          const edge_factors *factors) {
+    const point before = in_factor(factors), after = out_factor(factors);
+    const char *factor = table;
+    for (; count >= LANES; count -= LANES) {
+        point product = times(scaled(load_numbers(in), before), load_numbers(factor));
+        store_numbers(out, scaled(product, after));
+        in += POINT_BYTES, out += POINT_BYTES, factor += POINT_BYTES;
+    }
+    point product = times(scaled(load_some_numbers(in, count), before), load_numbers(factor));
+    store_some_numbers(out, scaled(product, after), count);
+}
+
+typedef real number __attribute__((vector_size(COMPLEX_BYTES), aligned(REAL_BYTES)));
+
+static void gather_line(const char *in, char *out, const int32_t *order, int64_t count,
+                        const edge_factors *factors) {
+    const number factor = {(real)factors->out_re, (real)(factors->in_im * factors->out_im)};
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < count; i++)
+        ((number *)out)[i] = ((const number *)in)[order[i]] * factor;
+}
+
+/* Only `a` is conjugated on the way in. */
+static void add_numbers(const char *a, const char *b, char *sum, const edge_factors *factors) {
+    const number before = {1, (real)factors->in_im};
+    const number after = {(real)factors->out_re, (real)factors->out_im};
+    *(number *)sum = (*(const number *)a * before + *(const number *)b) * after;
+}
+
+#define EVEN_BACKWARDS(i) (2 * (LANES - 1 - (i)))
+#define ODD_BACKWARDS(i) (EVEN_BACKWARDS(i) + 1)
+#define ZIP_LOW_BACKWARDS(i) (LANES - 1 - (i) / 2 + (i) % 2 * LANES)
+#define ZIP_HIGH_BACKWARDS(i) (ZIP_LOW_BACKWARDS(i) - LANES / 2)
+
+/* Lane i is the complex number i places before `last`. */
+INLINE point load_backwards(const char *last) {
+    const char *first = last + COMPLEX_BYTES - POINT_BYTES;
+    vector low = load_vector(first), high = load_vector(first + VECTOR_BYTES);
+    return (point){SHUFFLE(low, high, EVEN_BACKWARDS), SHUFFLE(low, high, ODD_BACKWARDS)};
+}
+
+INLINE void store_backwards(char *last, point p) {
+    char *first = last + COMPLEX_BYTES - POINT_BYTES;
+    store_vector(first, SHUFFLE(p.re, p.im, ZIP_LOW_BACKWARDS));
+    store_vector(first + VECTOR_BYTES, SHUFFLE(p.re, p.im, ZIP_HIGH_BACKWARDS));
+}
+
+INLINE void store_first_lane(char *to, point p) { *(number *)to = (number){p.re[0], p.im[0]}; }
+
+static void mirror_line(const char *in, char *out, const mirror_job *job,
+                        const edge_factors *factors) {
+    const point before = in_factor(factors), after = out_factor(factors);
+    const point common = load_broadcast(job->common);
+    const char *twiddle = job->twiddles;
+    const int64_t end = job->end * COMPLEX_BYTES, top = job->half * COMPLEX_BYTES;
+    int64_t k = job->begin * COMPLEX_BYTES;
+    for (; k + POINT_BYTES <= end; k += POINT_BYTES, twiddle += POINT_BYTES) {
+        point low = scaled(load_numbers(in + k), before);
+        point high = scaled(load_backwards(in + top - k), before);
+        mirror(&low, &high, times(load_numbers(twiddle), common));
+        store_backwards(out + top - k, scaled(high, after));
+        store_numbers(out + k, scaled(low, after));
+    }
+    for (; k < end; k += COMPLEX_BYTES, twiddle += COMPLEX_BYTES) {
+        point low = scaled(load_broadcast(in + k), before);
+        point high = scaled(load_broadcast(in + top - k), before);
+        mirror(&low, &high, times(load_broadcast(twiddle), common));
+        store_first_lane(out + top - k, scaled(high, after));
+        store_first_lane(out + k, scaled(low, after));
+    }
+}
+
+static void mirror_ends(const char *in, char *out, int64_t half, bool to_spectrum,
+                        const edge_factors *factors) {
+    point low = load_broadcast(in);
+    point high = to_spectrum ? low : load_broadcast(in + half * COMPLEX_BYTES);
+    mirror_first(&low, &high, to_spectrum);
+    store_first_lane(out, scaled(low, out_factor(factors)));
+    if (to_spectrum)
+        store_first_lane(out + half * COMPLEX_BYTES, scaled(high, out_factor(factors)));
+}
+
+static void widen_line(const char *in, char *out, int64_t n, bool from_reals) {
+    if (from_reals) {
+        for (int64_t t = 0; t < n; t += LANES)
+            store_some_numbers(out + t * COMPLEX_BYTES,
+                               (point){load_lanes(in + t * REAL_BYTES, n - t), splat(0)}, n - t);
+        return;
+    }
+    const number *bins = (const number *)in;
+    number *all = (number *)out;
+    all[0] = (number){bins[0][0], 0};
+    for (int64_t k = 1; k <= n / 2; k++) {
+        all[k] = bins[k];
+        all[n - k] = bins[k] * (number){1, -1};
+    }
+}
+
+#endif

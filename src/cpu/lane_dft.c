@@ -1,0 +1,125 @@
+#include "cpu/lane_dft.h"
+
+#include "cpu/estimate.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static int64_t point_bytes(const lane_dft *dft) { return 2 * dft->kernels->vector_bytes; }
+
+static void run_convolution(const lane_dft *dft, const lane_port *in, const lane_port *out,
+                            char *work, const edge_factors *factors) {
+    const kernel_set *k = dft->kernels;
+    const prime_tables *tables = dft->prime;
+    const int64_t n = dft->n, padded = dft->inner->n, point = point_bytes(dft);
+    const lane_port buffer = {work, point, false};
+    char *total = work + padded * point, *inner_work = total + point;
+    if (tables->chirp) {
+        k->multiply_points(in->at, in->stride, work, point, tables->chirp, n);
+        memset(work + n * point, 0, (size_t)((padded - n) * point));
+    } else {
+        k->gather_points(in->at, in->stride, work, tables->powers, padded);
+    }
+    lane_dft_run(dft->inner, &buffer, &buffer, inner_work, factors);
+    if (!tables->chirp)
+        k->add_point(in->at, work, total);
+    k->multiply_points(work, point, work, point, tables->spectrum, padded);
+    if (!tables->chirp)
+        k->add_point(in->at, work, work);
+    lane_dft_run(dft->inner, &buffer, &buffer, inner_work, factors);
+    if (tables->chirp) {
+        k->multiply_points(work, point, out->at, out->stride, tables->chirp, n);
+    } else {
+        k->scatter_points(work, out->at, out->stride, tables->powers, padded);
+        memcpy(out->at, total, (size_t)point);
+    }
+}
+
+static void run_stages(const lane_dft *dft, const lane_port *in, const lane_port *out, char *work,
+                       const edge_factors *factors) {
+    const lane_dft *inner = dft->inner;
+    if (!inner->inner) {
+        inner->forms[CODELET_FIRST + in->is_array](in->at, in->stride, work, dft->pitch, dft->radix,
+                                                   NULL, factors);
+    } else {
+        lane_port from = {in->at, in->stride * dft->radix, in->is_array};
+        lane_port to = {work, point_bytes(dft), false};
+        for (int i = 0; i < dft->radix; i++, from.at += in->stride, to.at += dft->pitch)
+            lane_dft_run(inner, &from, &to, work + dft->radix * dft->pitch, factors);
+    }
+    dft->forms[CODELET_LATER + out->is_array](work, dft->pitch, out->at, out->stride, inner->n,
+                                              dft->twiddles, factors);
+}
+
+void lane_dft_run(const lane_dft *dft, const lane_port *in, const lane_port *out, char *work,
+                  const edge_factors *factors) {
+    if (dft->inner && dft->radix)
+        run_stages(dft, in, out, work, factors);
+    else if (dft->inner)
+        run_convolution(dft, in, out, work, factors);
+    else if (!dft->radix)
+        memmove(out->at, in->at, (size_t)point_bytes(dft));
+    else if (out->is_array)
+        dft->forms[CODELET_LATER_TO_ARRAY](in->at, in->stride, out->at, out->stride, 1,
+                                           dft->twiddles, factors);
+    else
+        dft->forms[CODELET_FIRST + in->is_array](in->at, in->stride, out->at, 0, 1, NULL, factors);
+}
+
+static const void *stage_twiddles(plan_builder *b, int64_t n, int radix) {
+    if (b->measuring)
+        return NULL;
+    void *table = builder_table(b, n / radix * (radix - 1));
+    const root_table *roots = n > radix ? builder_roots(b, n) : NULL;
+    for (int64_t k = 0, index = 0; k < n / radix; k++)
+        for (int leg = 1; leg < radix; leg++)
+            table_set(b, table, index++, k ? root_table_at(roots, k * leg) : (root){1, 0});
+    return table;
+}
+
+static void plan_stages(plan_builder *b, lane_dft *dft) {
+    dft->radix = choose_radix(dft->kernels, dft->n);
+    dft->forms = dft->kernels->codelets->forms[dft->radix];
+    dft->twiddles = stage_twiddles(b, dft->n, dft->radix);
+    dft->reads_arrays = dft->writes_arrays = true;
+    if (dft->n == dft->radix)
+        return;
+    dft->inner = plan_lane_dft(b, dft->kernels, dft->n / dft->radix);
+    dft->reads_arrays = dft->inner->reads_arrays;
+    /* An odd count of points keeps the legs of a butterfly in different cache sets. */
+    dft->pitch = (dft->inner->n | 1) * point_bytes(dft);
+    dft->work_bytes = dft->radix * dft->pitch + dft->inner->work_bytes;
+}
+
+static void plan_convolution(plan_builder *b, lane_dft *dft) {
+    const int64_t padded = choose_tile_convolution(dft->kernels, dft->n);
+    dft->inner = plan_lane_dft(b, dft->kernels, padded);
+    dft->prime = plan_prime_tables(b, dft->n, padded);
+    dft->work_bytes = (padded + 1) * point_bytes(dft) + dft->inner->work_bytes;
+}
+
+const lane_dft *plan_lane_dft(plan_builder *b, const kernel_set *kernels, int64_t n) {
+    const void **known = builder_memo(b, MEMO_LANE_DFT, n, kernels->lanes);
+    if (!*known) {
+        lane_dft dft = {.kernels = kernels, .n = n};
+        if (rough_part(n) < n)
+            plan_stages(b, &dft);
+        else if (n > 1)
+            plan_convolution(b, &dft);
+        *known = KEEP(b, dft);
+    }
+    return *known;
+}
+
+void lane_dft_describe(const lane_dft *dft, text *out) {
+    if (dft->inner && !dft->radix) {
+        text_add(out, "%" PRId64 " (%s, by ", dft->n, prime_algorithm(dft->n, dft->inner->n));
+        lane_dft_describe(dft->inner, out);
+        text_add(out, ")");
+    } else if (dft->inner) {
+        lane_dft_describe(dft->inner, out);
+        text_add(out, " x %d", dft->radix);
+    } else {
+        text_add(out, "%" PRId64, dft->n);
+    }
+}

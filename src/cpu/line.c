@@ -1,0 +1,21 @@
+/* One contiguous transform. */
+#include "cpu/estimate.h"
+#include "cpu/solvers.h"
+
+const cpu_step *plan_complex_line(plan_builder *b, int64_t n, int threads) {
+    const line_choice choice = choose_line(&b->kernels, n);
+    if (choice.method == LINE_FOUR_STEP)
+        return plan_four_step(b, choice.kernels, choice.length, n / choice.length, threads);
+    if (choice.method == LINE_CONVOLUTION)
+        return plan_prime_line(b, n, choice.length, threads);
+    cpu_job job = line_job(DEFFT_C2C, b->precision, n, 1);
+    job.batch[job.batch_rank++] = (job_axis){1, {b->complex_bytes, b->complex_bytes}};
+    return solve_in_lanes(b, &job, choice.kernels);
+}
+
+const cpu_step *solve_line(plan_builder *b, const cpu_job *job, const void *choice) {
+    (void)choice;
+    if (job->kind == DEFFT_C2C)
+        return plan_complex_line(b, job->transform[0].n, job->threads);
+    return plan_real_line(b, job->kind, job->transform[0].n, job->threads);
+}

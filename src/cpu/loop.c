@@ -1,0 +1,140 @@
+/* Loops over blocks of a batch. */
+#include "base/integer.h"
+#include "cpu/estimate.h"
+#include "cpu/solvers.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    cpu_step step;
+    const cpu_step *bodies[2]; /* for whole blocks, and for a shorter one that ends the last axis */
+    int rank;
+    job_axis axes[2 * DEFFT_MAX_AXES]; /* counted in blocks */
+    int64_t element_bytes[2];
+} loop_step;
+
+typedef struct {
+    int64_t index[2 * DEFFT_MAX_AXES];
+    int64_t offset[2];
+} odometer;
+
+static void seek(const loop_step *loop, odometer *at, int64_t piece) {
+    at->offset[INPUT] = at->offset[OUTPUT] = 0;
+    for (int i = loop->rank - 1; i >= 0; i--) {
+        at->index[i] = piece ? piece % loop->axes[i].n : 0;
+        piece = piece ? piece / loop->axes[i].n : 0;
+        for (job_side side = INPUT; side <= OUTPUT; side++)
+            at->offset[side] += at->index[i] * loop->axes[i].stride[side];
+    }
+}
+
+static void advance(const loop_step *loop, odometer *at) {
+    for (int i = loop->rank - 1; i >= 0; i--) {
+        int64_t move = at->index[i] + 1 < loop->axes[i].n ? 1 : -at->index[i];
+        at->index[i] += move;
+        for (job_side side = INPUT; side <= OUTPUT; side++)
+            at->offset[side] += move * loop->axes[i].stride[side];
+        if (move == 1)
+            return;
+    }
+}
+
+static void run_loop(const cpu_step *step, const step_call *call, int64_t begin, int64_t end) {
+    const loop_step *loop = (const loop_step *)step;
+    const int last = loop->rank - 1;
+    step_call inner = *call;
+    odometer at;
+    seek(loop, &at, begin);
+    for (int64_t piece = begin; piece < end; piece++) {
+        const cpu_step *body = loop->bodies[at.index[last] == loop->axes[last].n - 1];
+        inner.in = call->in + at.offset[INPUT];
+        inner.out = call->out + at.offset[OUTPUT];
+        advance(loop, &at);
+        step_run(body, &inner);
+    }
+}
+
+static int64_t listed_offset(const loop_step *loop, const step_call *call, job_side side,
+                             int64_t member) {
+    const int64_t *list = call->offsets[side];
+    return list ? list[member] * loop->element_bytes[side] : member * loop->axes[0].stride[side];
+}
+
+static void run_listed(const cpu_step *step, const step_call *call, int64_t begin, int64_t end) {
+    const loop_step *loop = (const loop_step *)step;
+    step_call inner = *call;
+    for (int64_t member = begin; member < end; member++) {
+        inner.in = call->in + listed_offset(loop, call, INPUT, member);
+        inner.out = call->out + listed_offset(loop, call, OUTPUT, member);
+        step_run(loop->bodies[0], &inner);
+    }
+}
+
+static void describe_loop(const cpu_step *step, text *out) {
+    text_add(out, "for each of %" PRId64 " blocks", step->pieces);
+}
+
+/* Threads take a block each, unless blocks are few, or so large that a workspace for each thread
+ * would be dear: then they share every block. */
+static bool threads_share_blocks(const cpu_job *job, const cpu_job *block, int64_t pieces) {
+    int64_t bytes = job_bytes(block);
+    if (useful_threads(job->threads, bytes) == 1)
+        return false;
+    return bytes > CACHED_BYTES || pieces < job->threads;
+}
+
+static loop_step *new_loop(plan_builder *b, const cpu_job *job, int axis, int64_t chunk,
+                           cpu_job *block) {
+    loop_step *loop = builder_alloc(b, sizeof *loop);
+    loop->rank = axis + 1;
+    job_axis cut = job->batch[axis];
+    loop->axes[axis] =
+        (job_axis){ceil_div(cut.n, chunk), {cut.stride[INPUT] * chunk, cut.stride[OUTPUT] * chunk}};
+    int64_t pieces = loop->axes[axis].n;
+    for (int i = 0; i < axis; i++) {
+        loop->axes[i] = job->batch[i];
+        pieces *= job->batch[i].n;
+    }
+    *block = *job;
+    job_drop_batch_axes(block, axis);
+    block->batch[0].n = chunk;
+    bool shared = threads_share_blocks(job, block, pieces);
+    block->threads = shared ? job->threads : 1;
+    loop->step = step_of_pieces(pieces, shared ? 1 : job->threads, job_bytes(job), 0);
+    loop->step.describe = describe_loop;
+    return loop;
+}
+
+static const cpu_step *with_bodies(loop_step *loop, const cpu_step *whole, const cpu_step *last) {
+    loop->bodies[0] = whole;
+    loop->bodies[1] = last;
+    loop->step.children = loop->bodies;
+    loop->step.child_count = 1;
+    loop->step.scratch_each = max64(step_scratch(whole), step_scratch(last));
+    loop->step.trips = whole->trips;
+    return &loop->step;
+}
+
+const cpu_step *plan_loop(plan_builder *b, const cpu_job *job, int axis, int64_t chunk,
+                          job_solver *solve, const void *choice) {
+    const int64_t n = job->batch[axis].n;
+    if (axis == 0 && chunk >= n)
+        return solve(b, job, choice);
+    chunk = min64(chunk, n);
+    cpu_job block;
+    loop_step *loop = new_loop(b, job, axis, chunk, &block);
+    loop->step.run = run_loop;
+    const cpu_step *whole = solve(b, &block, choice);
+    block.batch[0].n = n % chunk;
+    return with_bodies(loop, whole, n % chunk ? solve(b, &block, choice) : whole);
+}
+
+const cpu_step *plan_listed_loop(plan_builder *b, const cpu_job *job) {
+    cpu_job member;
+    loop_step *loop = new_loop(b, job, 0, 1, &member);
+    loop->step.run = run_listed;
+    for (job_side side = INPUT; side <= OUTPUT; side++)
+        loop->element_bytes[side] = job_element_bytes(job, side);
+    const cpu_step *body = solve_job(b, &member, NULL);
+    return with_bodies(loop, body, body);
+}

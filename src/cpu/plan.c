@@ -1,0 +1,163 @@
+#include "base/error.h"
+#include "base/integer.h"
+#include "cpu/cpu.h"
+#include "cpu/solvers.h"
+#include "cpu/threads.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* Scratch up to this size is on the stack, and is not workspace. */
+enum { STACK_BYTES = 32 << 10 };
+
+struct cpu_plan {
+    arena_block *arena; /* which holds this struct too */
+    const cpu_step *top;
+    defft_kind kind;
+    bool listed[2];
+    int64_t workspace_bytes;
+};
+
+static job_axis in_bytes(const cpu_job *job, problem_axis axis) {
+    return (job_axis){axis.n,
+                      {axis.in_stride * job_element_bytes(job, INPUT),
+                       axis.out_stride * job_element_bytes(job, OUTPUT)}};
+}
+
+/* Whether, in place, transforming the last axis first could overwrite input of another row. */
+static bool is_entangled(const problem *p, const cpu_job *job) {
+    if (!p->in_place || job->rank == 1)
+        return false;
+    if (p->in_listed || p->out_listed)
+        return true;
+    overlap_axis axes[2 * DEFFT_MAX_AXES];
+    for (int i = 0; i < job->rank; i++) {
+        const int64_t *stride = job->transform[i].stride;
+        axes[i] = (overlap_axis){job_extent(job, i, INPUT), job_extent(job, i, OUTPUT),
+                                 stride[INPUT], stride[OUTPUT], i < job->rank - 1};
+    }
+    for (int i = 0; i < job->batch_rank; i++) {
+        const job_axis a = job->batch[i];
+        axes[job->rank + i] = (overlap_axis){a.n, a.n, a.stride[INPUT], a.stride[OUTPUT], true};
+    }
+    return !overlap_is_safe(axes, job->rank + job->batch_rank, (int)job_element_bytes(job, INPUT),
+                            (int)job_element_bytes(job, OUTPUT));
+}
+
+static cpu_job job_of(const problem *p) {
+    cpu_job job = {.kind = p->kind,
+                   .type = {p->in_type, p->out_type},
+                   .threads = p->threads ? p->threads : available_threads(),
+                   .rank = p->transform_rank,
+                   .batch_rank = p->batch_rank};
+    for (int i = 0; i < job.rank; i++)
+        job.transform[i] = in_bytes(&job, p->transform[i]);
+    for (int i = 0; i < job.batch_rank; i++)
+        job.batch[i] = in_bytes(&job, p->batch[i]);
+    job.entangled = is_entangled(p, &job);
+    return job;
+}
+
+static const cpu_step *plan_root(plan_builder *b, const problem *p, const cpu_job *job) {
+    return p->in_listed || p->out_listed ? plan_listed_loop(b, job) : solve_job(b, job, NULL);
+}
+
+static int64_t workspace_of(const cpu_step *top) {
+    return step_scratch(top) > STACK_BYTES ? step_scratch(top) : 0;
+}
+
+static int64_t workspace_with(plan_builder *b, const problem *p, cpu_job job, int threads) {
+    job.threads = threads;
+    return workspace_of(plan_root(b, p, &job));
+}
+
+/* The method is settled for one thread, so that the thread count cannot change the results. */
+static defft_status fit_workspace(plan_builder *b, const problem *p, cpu_job *job) {
+    b->measuring = true;
+    const int64_t usual = workspace_with(b, p, *job, 1);
+    b->frugal = usual > p->workspace_limit;
+    const int64_t least = b->frugal ? min64(usual, workspace_with(b, p, *job, 1)) : usual;
+    if (least > p->workspace_limit)
+        return fail(DEFFT_WORKSPACE_LIMIT,
+                    "workspace_limit: this problem needs %" PRId64 " bytes on the host",
+                    least + WORKSPACE_ALIGNMENT - 1);
+    while (job->threads > 1 && workspace_with(b, p, *job, job->threads) > p->workspace_limit)
+        job->threads -= (job->threads + 3) / 4;
+    b->measuring = false;
+    b->memo = NULL;
+    return DEFFT_OK;
+}
+
+static defft_status build(plan_builder *b, const problem *p, cpu_plan **plan) {
+    if (setjmp(b->out_of_memory))
+        return fail_host_memory();
+    cpu_job job = job_of(p);
+    if (p->workspace_limit < DEFFT_NO_LIMIT - WORKSPACE_ALIGNMENT)
+        TRY(fit_workspace(b, p, &job));
+    const cpu_step *top = plan_root(b, p, &job);
+    *plan = builder_alloc(b, sizeof **plan);
+    **plan = (cpu_plan){b->arena, top, p->kind, {p->in_listed, p->out_listed}, workspace_of(top)};
+    return DEFFT_OK;
+}
+
+defft_status cpu_plan_create(const problem *p, cpu_plan **plan) {
+    *plan = NULL;
+    plan_builder b = {.precision = p->precision, .complex_bytes = 2 * type_bytes(p->precision)};
+    TRY(usable_kernel_sets(p->precision, &b.kernels));
+    const defft_status status = build(&b, p, plan);
+    root_table_free(&b.roots);
+    if (status != DEFFT_OK)
+        arena_free(b.arena);
+    return status;
+}
+
+void cpu_plan_destroy(cpu_plan *plan) {
+    if (plan)
+        arena_free(plan->arena);
+}
+
+void cpu_plan_info(const cpu_plan *plan, defft_plan_info *info) {
+    info->kernels = info->launches = 0;
+    info->trips = plan->top->trips;
+    info->workspace_bytes = plan->workspace_bytes;
+}
+
+void cpu_plan_explain(const cpu_plan *plan, text *out) { step_explain(plan->top, 0, out); }
+
+defft_status cpu_plan_run(const cpu_plan *plan, const problem_run *run) {
+    _Alignas(CACHE_LINE) char stack[STACK_BYTES];
+    /* An inverse is the conjugate of the forward transform of the conjugate. */
+    const double sign = run->inverse ? -1 : 1;
+    const edge_factors factors = {plan->kind == DEFFT_R2C ? 1 : sign, run->scale,
+                                  plan->kind == DEFFT_C2R ? run->scale : sign * run->scale};
+    const int64_t *const offsets[2] = {plan->listed[INPUT] ? run->in_offsets : NULL,
+                                       plan->listed[OUTPUT] ? run->out_offsets : NULL};
+    step_run(plan->top, &(step_call){.in = run->in,
+                                     .out = run->out,
+                                     .scratch = plan->workspace_bytes ? run->workspace : stack,
+                                     .factors = &factors,
+                                     .offsets = offsets});
+    return DEFFT_OK;
+}
+
+defft_status cpu_transform_table(double *values, int64_t n) {
+    const problem p = {.kind = DEFFT_C2C,
+                       .precision = DEFFT_F64,
+                       .in_type = DEFFT_F64,
+                       .out_type = DEFFT_F64,
+                       .in_place = 1,
+                       .threads = 1,
+                       .transform_rank = 1,
+                       .batch_rank = 1,
+                       .transform = {{n, 1, 1}},
+                       .batch = {{1, 0, 0}},
+                       .workspace_limit = DEFFT_NO_LIMIT};
+    cpu_plan *plan;
+    TRY(cpu_plan_create(&p, &plan));
+    problem_run run = {.in = values, .out = values, .scale = 1};
+    run.workspace = aligned_alloc(CACHE_LINE, (size_t)plan->workspace_bytes + CACHE_LINE);
+    const defft_status status = run.workspace ? cpu_plan_run(plan, &run) : fail_host_memory();
+    free(run.workspace);
+    cpu_plan_destroy(plan);
+    return status;
+}

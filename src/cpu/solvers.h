@@ -1,0 +1,42 @@
+/* From jobs to steps. Each solver reduces its job to simpler ones. */
+#ifndef DEFFT_CPU_SOLVERS_H
+#define DEFFT_CPU_SOLVERS_H
+
+#include "cpu/job.h"
+#include "cpu/step.h"
+
+typedef const cpu_step *job_solver(plan_builder *b, const cpu_job *job, const void *choice);
+
+/* Any job (axes.c), and a job with one transform axis (axis.c). They ignore `choice`. */
+job_solver solve_job, solve_axis;
+
+/* Solves blocks of `chunk` indices of batch axis `axis`, one index of each batch axis before it,
+ * and all of those after it (loop.c). */
+const cpu_step *plan_loop(plan_builder *b, const cpu_job *job, int axis, int64_t chunk,
+                          job_solver *solve, const void *choice);
+/* Solves each index of batch axis 0, at the places that the call's lists give. */
+const cpu_step *plan_listed_loop(plan_builder *b, const cpu_job *job);
+
+/* Copies and converts a block of elements. One of the types is the precision (copy.c). */
+typedef struct {
+    defft_type type[2];
+    int parts;
+    job_axis axes[2];
+} copy_spec;
+const cpu_step *plan_copy(plan_builder *b, const copy_spec *spec, int threads);
+
+/* ---- One transform axis, in the precision's own type ---- */
+
+/* One transform in each lane. The job has one batch axis, and on each side one of its two axes is
+ * contiguous. `choice` is the kernel set (sweep.c). */
+job_solver solve_in_lanes;
+
+/* One contiguous transform, with vectors within it (line.c). */
+job_solver solve_line;
+const cpu_step *plan_complex_line(plan_builder *b, int64_t n, int threads);
+const cpu_step *plan_real_line(plan_builder *b, defft_kind kind, int64_t n, int threads);
+const cpu_step *plan_four_step(plan_builder *b, const kernel_set *kernels, int64_t first,
+                               int64_t second, int threads);
+const cpu_step *plan_prime_line(plan_builder *b, int64_t n, int64_t padded, int threads);
+
+#endif

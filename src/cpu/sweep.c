@@ -1,0 +1,35 @@
+/* Members of a batch side by side, one in each lane. */
+#include "cpu/solvers.h"
+#include "cpu/tile_program.h"
+
+typedef struct {
+    cpu_step step;
+    cpu_tile_program program;
+} sweep_step;
+
+static void run_sweep(const cpu_step *step, const step_call *call, int64_t begin, int64_t end) {
+    (void)begin, (void)end;
+    tile_program_run(&((const sweep_step *)step)->program, call);
+}
+
+static void describe_sweep(const cpu_step *step, text *out) {
+    tile_program_describe(&((const sweep_step *)step)->program, out);
+}
+
+static tile_source source_of(const cpu_job *job, job_side side) {
+    const job_axis points = job->transform[0], lanes = job->batch[0];
+    if (lanes.stride[side] != job_element_bytes(job, side))
+        return (tile_source){.layout = LAYOUT_ROWS, .stride = lanes.stride[side]};
+    return (tile_source){.layout = job_parts(job, side) == 2 ? LAYOUT_COLUMNS : LAYOUT_REAL_COLUMNS,
+                         .stride = points.stride[side]};
+}
+
+const cpu_step *solve_in_lanes(plan_builder *b, const cpu_job *job, const void *choice) {
+    const tile_source sources[2] = {source_of(job, INPUT), source_of(job, OUTPUT)};
+    sweep_step s = {.program = plan_tile_program(b, choice, job->kind, job->transform[0].n,
+                                                 job->batch[0].n, sources)};
+    s.step = step_of_pieces(1, 1, 0, tile_program_scratch(&s.program));
+    s.step.run = run_sweep;
+    s.step.describe = describe_sweep;
+    return KEEP(b, s);
+}

@@ -1,0 +1,117 @@
+#include "cpu/tile_program.h"
+
+#include "base/integer.h"
+
+#include <inttypes.h>
+
+static void before_real_dft(const cpu_tile_program *p, char *tile) {
+    const kernel_set *k = p->dft->kernels;
+    if (p->n % 2)
+        (p->kind == DEFFT_R2C ? k->widen_reals : k->widen_bins)(tile, p->n);
+    else if (p->kind == DEFFT_C2R)
+        k->mirror_points(tile, &p->mirror, false);
+}
+
+static void after_real_dft(const cpu_tile_program *p, char *tile) {
+    const kernel_set *k = p->dft->kernels;
+    if (p->kind == DEFFT_C2R && p->n % 2)
+        k->keep_reals(tile, p->n);
+    else if (p->kind == DEFFT_R2C && p->n % 2 == 0)
+        k->mirror_points(tile, &p->mirror, true);
+}
+
+static void store_tiles(const cpu_tile_program *p, const step_call *call) {
+    edge_factors factors = *call->factors;
+    if (p->kind == DEFFT_R2C && p->n % 2 == 0) {
+        factors.out_re /= 2;
+        factors.out_im /= 2;
+    }
+    p->ends[OUTPUT].move(call->scratch, call->out, &p->ends[OUTPUT].shape, &factors);
+}
+
+void tile_program_run(const cpu_tile_program *p, const step_call *call) {
+    const tile_end *source = &p->ends[INPUT], *sink = &p->ends[OUTPUT];
+    lane_port in = source->port, out = sink->port;
+    in.at = source->move ? call->scratch : (char *)call->in;
+    out.at = sink->move ? call->scratch : call->out;
+    if (source->move)
+        source->move(call->in, call->scratch, &source->shape, call->factors);
+    for (int64_t i = 0; i < p->tiles; i++, in.at += source->tile_step, out.at += sink->tile_step) {
+        if (p->kind != DEFFT_C2C)
+            before_real_dft(p, in.at);
+        lane_dft_run(p->dft, &in, &out, call->scratch + p->tile_bytes, call->factors);
+        if (p->kind != DEFFT_C2C)
+            after_real_dft(p, out.at);
+    }
+    if (sink->move)
+        store_tiles(p, call);
+}
+
+const void *mirror_twiddles(plan_builder *b, defft_kind kind, int64_t n, int64_t first,
+                            int64_t step, int64_t count) {
+    const void **known = builder_memo(b, MEMO_MIRROR, 3 * n + kind, count);
+    if (*known || b->measuring)
+        return *known;
+    void *table = builder_table(b, count);
+    const root_table *roots = builder_roots(b, n);
+    for (int64_t i = 0; i < count; i++) {
+        const root w = root_table_at(roots, first + i * step);
+        const root turned[] = {
+            [DEFFT_C2C] = w, [DEFFT_R2C] = {w.im, -w.re}, [DEFFT_C2R] = {-w.im, w.re}};
+        table_set(b, table, i, turned[kind]);
+    }
+    return *known = table;
+}
+
+/* Whether the first or last butterflies can work on the array itself. */
+static bool is_fusable(const cpu_tile_program *p, const tile_source *source, job_side side,
+                       int64_t lanes) {
+    if (p->kind != DEFFT_C2C || source->layout != LAYOUT_COLUMNS || lanes != p->dft->kernels->lanes)
+        return false;
+    if (side == INPUT)
+        return p->dft->reads_arrays;
+    return p->dft->writes_arrays && (p->dft->inner || !p->ends[INPUT].port.is_array);
+}
+
+static tile_end plan_end(const cpu_tile_program *p, const tile_source *source, job_side side,
+                         int64_t lanes) {
+    const kernel_set *k = p->dft->kernels;
+    const int64_t point = 2 * k->vector_bytes;
+    if (source->is_tiles)
+        return (tile_end){.port = {.stride = point}, .tile_step = source->stride};
+    if (is_fusable(p, source, side, lanes))
+        return (tile_end){.port = {.stride = source->stride, .is_array = true}};
+    const cpu_job line = line_job(p->kind, DEFFT_F32, p->n, 1);
+    const int64_t count =
+        job_extent(&line, 0, side) * (source->layout == LAYOUT_ROWS ? job_parts(&line, side) : 1);
+    /* Room for one more bin, and for whole squares. */
+    const int64_t pitch = (round_up(p->dft->n + 1, k->lanes / 2) | 1) * point;
+    return (tile_end){.move = (side == INPUT ? k->load : k->store)[source->layout],
+                      .shape = {count, source->stride, lanes, pitch},
+                      .port = {.stride = point},
+                      .tile_step = pitch};
+}
+
+cpu_tile_program plan_tile_program(plan_builder *b, const kernel_set *kernels, defft_kind kind,
+                                   int64_t n, int64_t lanes, const tile_source sources[2]) {
+    const bool packed = kind != DEFFT_C2C && n % 2 == 0;
+    cpu_tile_program p = {.kind = kind,
+                          .n = n,
+                          .dft = plan_lane_dft(b, kernels, packed ? n / 2 : n),
+                          .tiles = ceil_div(lanes, kernels->lanes)};
+    if (packed)
+        p.mirror =
+            (mirror_job){n / 2, 1, n / 4 + 1, mirror_twiddles(b, kind, n, 1, 1, n / 4), NULL};
+    for (job_side side = INPUT; side <= OUTPUT; side++) {
+        p.ends[side] = plan_end(&p, &sources[side], side, lanes);
+        if (p.ends[side].move)
+            p.tile_bytes = p.tiles * p.ends[side].tile_step;
+    }
+    return p;
+}
+
+void tile_program_describe(const cpu_tile_program *p, text *out) {
+    text_add(out, "%s %" PRId64 " as ", p->kind == DEFFT_C2C ? "complex" : "real", p->n);
+    lane_dft_describe(p->dft, out);
+    text_add(out, ", in %d lanes of %s", p->dft->kernels->lanes, p->dft->kernels->name);
+}
