@@ -17,7 +17,8 @@ foreach(version 10900 11400 12000) # what CUDA 11.8, 12.9 and 13.0 report
   target_link_libraries(${library} PRIVATE cufft_layer defft)
   target_link_options(${library} PRIVATE LINKER:--version-script=${script})
   set_target_properties(${library} PROPERTIES OUTPUT_NAME cufft SUFFIX .so.${major}
-                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/cufft INSTALL_RPATH $ORIGIN/..)
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/cufft
+                        INSTALL_RPATH $ORIGIN/.. BUILD_WITH_INSTALL_RPATH ON)
   install(TARGETS ${library} DESTINATION ${CMAKE_INSTALL_LIBDIR}/defft-cufft)
   add_dependencies(defft_cufft ${library})
 endforeach()
