@@ -43,4 +43,3 @@ if(tune_sources)
   add_executable(defft-tune ${tune_sources})
   target_link_libraries(defft-tune PRIVATE defft_bench_kit defft_internal)
 endif()
-set_directory_properties(PROPERTIES EXCLUDE_FROM_ALL ON) # until both back ends exist

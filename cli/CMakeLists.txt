@@ -6,7 +6,6 @@ add_executable(defft_cli ${sources})
 set_target_properties(defft_cli PROPERTIES OUTPUT_NAME defft)
 target_link_libraries(defft_cli PRIVATE defft_static PkgConfig::file_formats m)
 install(TARGETS defft_cli)
-set_directory_properties(PROPERTIES EXCLUDE_FROM_ALL ON) # until both back ends exist
 
 # `defft run` finds the drop-in cuFFT from its own place.
 file(RELATIVE_PATH cufft_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/defft-cufft)

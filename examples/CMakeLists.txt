@@ -6,4 +6,3 @@ endforeach()
 set_tests_properties(example_first PROPERTIES PASS_REGULAR_EXPRESSION
                                               "^row 7: 1024.0 in bin 7, 0.0 in bin 8")
 set_tests_properties(example_demo PROPERTIES LABELS unsanitized)
-set_directory_properties(PROPERTIES EXCLUDE_FROM_ALL ON) # until both back ends exist
