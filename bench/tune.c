@@ -19,7 +19,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_TRIALS = 1 << 15, RUN_OF_TRIALS = 6, SAMPLES = 3 };
+enum { MAX_TRIALS = 1 << 15, RUN_OF_TRIALS = 6, SAMPLES = 5 };
 
 typedef struct {
     bench_case c;
@@ -41,8 +41,8 @@ static void describe_launch(const launch *l, int64_t count, text *to) {
     text_add(to, "%g,%d,%d,%d,%d,%d,%ld,%ld,%ld,%ld,", l->microseconds, l->chains, l->cluster,
              l->threads, l->blocks_per_sm, l->shared_bytes, (long)launch_jobs(l, count),
              (long)(l->ring.slots * l->ring.slot_bytes), (long)l->ring.slots, (long)l->ring.width);
-    text_add(to, "%g,%g,%g,%g,%g,%g,%g,%g,%g,%g ", d->issue, d->serial, d->lsu, d->l2_read,
-             d->l2_write, d->memory, d->read_spans, d->write_spans, d->remote, d->barriers);
+    text_add(to, "%g,%g,%g,%g,%g,%g,%g,%g,%g,%g,%d ", d->issue, d->serial, d->lsu, d->l2_read,
+             d->l2_write, d->memory, d->read_spans, d->write_spans, d->remote, d->barriers, l->registers);
 }
 
 static void describe(trial *t) {
@@ -98,7 +98,7 @@ static bool measure(trial *t, double floor) {
 }
 
 static bool measure_all(FILE *results) {
-    double bandwidth = device_copy_bandwidth();
+    double bandwidth = 0.897e3 * device->memory_gbps;
     for (trial *t = trials; t < trials + trial_count; t++) {
         char name[CASE_NAME_BYTES];
         case_name(&t->c, name);
@@ -187,26 +187,27 @@ static bool work(turns *shared, FILE *results) {
     char name[128];
     const cuda_context *context = NULL;
     bool good = device_start(name, sizeof name) && cuda_context_current(&context) == DEFFT_OK;
+    device = good ? cuda_context_device(context) : NULL;
     for (int i = 0; good && i < trial_count; i++) {
-        device = cuda_context_device(context);
         describe(&trials[i]);
         compile(&trials[i]);
     }
+    good = good && allocate() && device_wait();
     pthread_barrier_wait(&shared->compiled);
     pthread_mutex_lock(&shared->gpu);
-    good = good && allocate() && measure_all(results);
-    device_free(in);
-    device_free(out);
+    good = good && measure_all(results);
     pthread_mutex_unlock(&shared->gpu);
     if (!good)
         fprintf(stderr, "defft-tune: %s\n", device_error());
-    /* Tearing a context down would disturb the others' timings. */
+    /* Freeing memory would disturb the others' timings. */
     pthread_barrier_wait(&shared->compiled);
     return good;
 }
 
 int main(int argc, char **argv) {
-    int workers = (int)sysconf(_SC_NPROCESSORS_ONLN), failures = 0, status = 0;
+    cpu_set_t cores;
+    sched_getaffinity(0, sizeof cores, &cores);
+    int workers = CPU_COUNT(&cores), failures = 0, status = 0;
     FILE *results = argc == 2 ? fopen(argv[1], "a") : NULL;
     turns *shared = share_turns(workers);
     if (!results || !shared || !read_jobs()) {

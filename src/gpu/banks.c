@@ -163,12 +163,12 @@ static int arrange_link(tile *producer, tile *consumer, int budget) {
 }
 
 void arrange_shared_memory(launch *l, const gpu_device *device) {
-    int budget = shared_budget(device, l->blocks_per_sm) - TICKET_BYTES;
+    int budget = shared_budget(device, l->blocks_per_sm) - MAILBOX_BYTES;
     int64_t most = 0;
     for (int i = 0; i + 1 < l->count; i++)
         if (!ends_chain(&l->tiles[i]))
             most = max64(most, arrange_link(&l->tiles[i], &l->tiles[i + 1], budget));
     for (int i = 0; i < l->count; i++)
         most = max64(most, arrange_slots(&l->tiles[i], budget));
-    l->shared_bytes = (int)(is_ring(l) ? round_up(most, TICKET_BYTES) + TICKET_BYTES : most);
+    l->shared_bytes = (int)(is_ring(l) || l->cluster > 1 ? round_up(most, MAILBOX_BYTES) + MAILBOX_BYTES : most);
 }

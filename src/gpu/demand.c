@@ -131,6 +131,14 @@ static butterfly_work work_of_stage(const shape *s, const pass *p, int stage) {
     return work;
 }
 
+static butterfly_work work_of_turn(butterfly_work one_way, int radix) {
+    bool keeps = radix <= SHARED_TWIDDLE_RADIX;
+    double products = one_way.table_loads > 0 ? 4 * (radix - 1 - one_way.table_loads) : 0;
+    return (butterfly_work){.arithmetic = 2 * one_way.arithmetic + 4 * radix - (keeps ? products : 0),
+                            .table_loads = (keeps ? 1 : 2) * one_way.table_loads + radix,
+                            .scratch = keeps ? 2 * radix : one_way.scratch + 4};
+}
+
 /* Instructions for each point that a port moves. */
 static double port_instructions(const pass *p, side at) {
     const port *array = &p->port[at];
@@ -150,7 +158,9 @@ shape_demand demand_of_shape(const shape *s, const pass *p, const gpu_device *de
         int butterflies = stage_butterflies(s, stage);
         butterfly_work work = work_of_stage(s, p, stage);
         if (visits[v].forward && visits[v].backward)
-            work = (butterfly_work){2 * work.arithmetic + 4 * points, work.table_loads + points, 12};
+            work = work_of_turn(work, points);
+        if (p->conv.method == RADER && stage == 0)
+            work.scratch += points / 2;
         double exchanges = (v > 0) + (v + 1 < out.visits), moves = exchanges * points;
         for (side at = TIME; at <= FREQ; at++)
             if (v == (at == source_side(p) ? 0 : out.visits - 1))

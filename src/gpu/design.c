@@ -65,8 +65,8 @@ static int spare_registers(const launch *l) { return (is_ring(l) ? 26 : 14) + kn
 
 /* Picks each tile's lightest shape within the budgets, and sums their demands. */
 static bool pick_shapes(const search *s, launch *l, const options *tiles, design *d) {
-    int registers = register_budget(d->threads / WARP, d->blocks_per_sm) - spare_registers(l);
-    int shared = shared_budget(s->device, d->blocks_per_sm) - TICKET_BYTES;
+    int registers = register_budget(d->threads / WARP + is_ring(l), d->blocks_per_sm) - spare_registers(l);
+    int shared = shared_budget(s->device, d->blocks_per_sm) - MAILBOX_BYTES;
     l->demand = (demand){0};
     for (int t = 0; t < l->count; t++) {
         const options *o = &tiles[t];
@@ -98,9 +98,9 @@ static void weigh_shapes(search *s, const launch *l, options *tiles, int threads
 static void try_occupancies(search *s, launch *l, const options *tiles, int threads, design *best) {
     design d = {.threads = threads};
     double lightest = INFINITY;
-    int most = (int)min64(MAX_BLOCKS_PER_SM, s->device->threads_per_sm / threads);
+    int most = (int)min64(MAX_BLOCKS_PER_SM, s->device->threads_per_sm / (threads + is_ring(l) * WARP));
     for (d.blocks_per_sm = most; d.blocks_per_sm > 0; d.blocks_per_sm--) {
-        if (!pick_shapes(s, l, tiles, &d))
+        if ((knob[13] && d.blocks_per_sm != knob[13]) || (knob[14] && threads != knob[14]) || !pick_shapes(s, l, tiles, &d))
             continue;
         if (demand_weight(&l->demand) >= lightest && !is_ring(l) && !s->steering.variant)
             continue;
@@ -136,7 +136,7 @@ bool design_launch(search *s, launch *l) {
             warps |= fitting_warps(&tiles[t]);
     }
     design best = {.microseconds = INFINITY};
-    for (int count = 1; count <= MAX_WARPS; count++) {
+    for (int count = 1; count <= MAX_WARPS - is_ring(l); count++) {
         if (warps >> count & 1) {
             weigh_shapes(s, l, tiles, count * WARP);
             try_occupancies(s, l, tiles, count * WARP, &best);
@@ -145,10 +145,12 @@ bool design_launch(search *s, launch *l) {
     if (isinf(best.microseconds))
         return false;
     l->demand = (demand){0};
+    l->registers = 999;
     for (int t = 0; t < l->count; t++) {
         int registers = 0;
         demand one = demand_with_threads(&tiles[t].fixed[best.shapes[t]], best.threads, &registers);
         demand_add(&l->demand, &one);
+        l->registers = (int)min64(l->registers, register_budget(best.threads / WARP + is_ring(l), best.blocks_per_sm) - registers);
         l->tiles[t].shape = with_lanes(&tiles[t], best.shapes[t], &l->tiles[t].pass);
     }
     l->threads = best.threads;

@@ -5,13 +5,21 @@
 _Thread_local int knob[16];
 
 void emit_barrier(emitter *e) {
-    ir_effect(e->ir, IR_BARRIER, 0, 0);
-    e->shared_read = e->shared_written = e->sink_awaited = false;
-    if (e->after_barrier)
-        e->after_barrier(e);
+    ir_barrier(e->ir, e->ring && !e->control_waits ? e->threads : 0);
+    e->shared_read = e->shared_written = e->control_waits = false;
 }
 
 ir_ref emit_count(emitter *e) { return ir_int_param(e->ir, PARAM_COUNT, 1, (int64_t)1 << 40); }
+
+ir_ref emit_units(emitter *e, const pass *p, level outermost) {
+    int counted = pass_counted(p);
+    ir_ref along = ir_int(e->ir, 1);
+    if (counted >= 0) {
+        int64_t extent = p->dims[counted].extent[outermost];
+        along = ir_div(e->ir, ir_offset(e->ir, emit_count(e), extent - 1), extent);
+    }
+    return ir_scale(e->ir, along, pass_units(p, outermost, 1));
+}
 
 ir_ref emit_origin(emitter *e, const pass *p, int d, level from) {
     const dim *x = &p->dims[d];

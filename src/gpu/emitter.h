@@ -20,11 +20,11 @@ enum {
     PARAM_OUT_IMAGINARY
 };
 
+enum { INBOX_BYTES = 8 };
+
 extern _Thread_local int knob[16]; /* TEMPORARY */
 
-typedef struct emitter emitter;
-
-struct emitter {
+typedef struct {
     ir_code *ir;
     tables tables;
     ir_type type;
@@ -33,20 +33,23 @@ struct emitter {
     ir_ref unit[LEVELS]; /* the number of the current chunk, group and tile */
     ir_ref enabled;      /* false where a ring has no work for this pass */
     ir_ref ring_slot;    /* the address of the current chunk's link */
-    ir_reuse streaming;  /* the hint for the problem's own arrays */
+    ir_ref inbox;        /* where a cluster's next link announces itself */
 
     /* What has happened since the last barrier, and so must not be overtaken. */
-    bool shared_read, shared_written, sink_awaited;
+    bool shared_read, shared_written;
 
-    /* A ring hides its signalling behind the tiles' own loads and barriers. */
-    void (*after_global_loads)(emitter *e);
-    void (*after_barrier)(emitter *e);
-    void *ring;
-};
+    /* In a ring: the control warp expects the workers at their next barrier. */
+    bool control_waits;
+    bool ring;
+    bool opens_slot, drains_ring; /* the current chain is the first, or the last */
+} emitter;
 
 void emit_barrier(emitter *e);
 
 ir_ref emit_count(emitter *e);
+
+/* How many chunks, or groups, the whole launch has. */
+ir_ref emit_units(emitter *e, const pass *p, level outermost);
 
 /* The first index of dimension d in the current tile, counted from the start of the enclosing
  * unit at level `from` - 1: CHUNK gives the index in the whole array. */

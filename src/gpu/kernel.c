@@ -1,32 +1,49 @@
 /* From a planned launch to its kernel. */
 #include "base/error.h"
+#include "gpu/port.h"
 #include "gpu/program.h"
 #include "gpu/ring.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 /* A block that has its SM to itself cannot hide its loads behind another's arithmetic, so it
- * fetches the group that will follow it there into L2. */
-static void prefetch_successor(emitter *e) {
-    const launch *l = e->ring;
-    emitter ahead = *e;
-    ahead.unit[GROUP] = ir_offset(e->ir, e->unit[GROUP], knob[5] * l->blocks_per_sm / l->cluster);
-    ahead.enabled = ir_less(e->ir, ahead.unit[GROUP], ir_scale(e->ir, ir_div(e->ir, emit_count(e), pass_counted(&l->tiles[0].pass) < 0 ? 1 : l->tiles[0].pass.dims[pass_counted(&l->tiles[0].pass)].extent[GROUP]), pass_units(&l->tiles[0].pass, GROUP, 1)));
-    emit_tile_prefetch(&ahead, &l->tiles[0]);
-    e->tables = ahead.tables;
-    e->after_barrier = NULL;
+ * fetches a group that will soon start into L2. */
+static void prefetch_later_group(emitter *e, const launch *l) {
+    const pass *p = &l->tiles[0].pass;
+    ir_ref group = e->unit[GROUP];
+    e->unit[GROUP] = ir_offset(e->ir, group, knob[5] * l->blocks_per_sm / l->cluster);
+    e->enabled = ir_less(e->ir, e->unit[GROUP], emit_units(e, p, GROUP));
+    emit_tile_prefetch(e, &l->tiles[0]);
+    e->unit[GROUP] = group;
+    e->enabled = ir_bool(e->ir, true);
+}
+
+static void open_inboxes(emitter *e, const launch *l) {
+    ir_code *ir = e->ir;
+    ir_ref inbox = e->inbox = ir_int(ir, l->shared_bytes - MAILBOX_BYTES);
+    ir_effect(ir, IR_IF, ir_equals(ir, e->thread, 0), 0);
+    for (int i = 1; i < l->count; i++) {
+        const pass *producer = &l->tiles[i - 1].pass;
+        if (producer->port[sink_side(producer)].buffer == BUFFER_REMOTE) {
+            ir_effect(ir, IR_INBOX_OPEN, inbox, port_source_bytes(e, &l->tiles[i].pass));
+            inbox = ir_offset(ir, inbox, INBOX_BYTES);
+        }
+    }
+    ir_effect(ir, IR_END_IF, 0, 0);
 }
 
 static void emit_chain(emitter *e, const launch *l) {
     e->unit[GROUP] = ir_div(e->ir, ir_block(e->ir), l->cluster);
     e->unit[TILE] = ir_rem(e->ir, ir_block(e->ir), l->cluster);
-    if (knob[5]) {
-        e->ring = (void *)l;
-        e->after_barrier = prefetch_successor;
-    }
-    for (int i = 0; i < l->count; i++)
+    if (l->cluster > 1)
+        open_inboxes(e, l);
+    for (int i = 0; i < l->count; i++) {
+        if (knob[5] && i == (l->cluster > 1))
+            prefetch_later_group(e, l);
         emit_tile(e, &l->tiles[i]);
+    }
 }
 
 /* Profilers show this name. */
@@ -43,10 +60,12 @@ defft_status launch_build(const launch *l, const gpu_device *device, gpu_kernel 
                            .cluster = l->cluster,
                            .dependent_launch = device->dependent_launch && !is_ring(l)};
     name_kernel(l, kernel);
+    if (getenv("SLACK")) fprintf(stderr, "SLACK %d %d\n", l->registers, l->chains);
     kernel->entry = (ptx_entry){.name = kernel->name,
                                 .sm = device->sm,
                                 .params = GPU_PARAMS,
-                                .threads = l->threads,
+                                .threads = launch_threads(l),
+ .cluster = l->cluster,
                                 .blocks_per_sm = l->blocks_per_sm};
     ir_code *ir = &kernel->code;
     defft_type precision = l->tiles[0].pass.precision;
@@ -54,7 +73,7 @@ defft_status launch_build(const launch *l, const gpu_device *device, gpu_kernel 
                  .tables = {.precision = precision},
                  .type = precision == DEFFT_F64 ? IR_F64 : IR_F32,
                  .threads = l->threads,
-                 .thread = ir_thread(ir, l->threads),
+                 .thread = ir_thread(ir, launch_threads(l)),
                  .enabled = ir_bool(ir, true)};
     if (kernel->dependent_launch) {
         ir_effect(ir, IR_ADMIT_FOLLOWING, 0, 0);

@@ -8,7 +8,7 @@
 #include "gpu/gpu.h"
 #include "gpu/tile.h"
 
-enum { MAX_TILES = 10, MAX_CHAINS = 3, COUNTER_BYTES = 32, TICKET_BYTES = 16 };
+enum { MAX_TILES = 10, MAX_CHAINS = 3, COUNTER_BYTES = 32, MAILBOX_BYTES = 16 };
 
 /* With ticket t, a block does group t - c * lag of each chain c. Every chunk has `width` numbers
  * for its groups, and its link is slot number chunk % slots. */
@@ -40,7 +40,8 @@ typedef struct launch {
     int cluster;
     int threads;
     int blocks_per_sm;
-    int shared_bytes;
+    int shared_bytes; /* the last MAILBOX_BYTES hold a ring's ticket or a cluster's inboxes */
+    int registers; /* a thread's budget beyond its estimated need */
     ring_layout ring;
     demand demand;
     double microseconds; /* predicted */
@@ -50,6 +51,9 @@ typedef struct launch {
 } launch;
 
 static inline bool is_ring(const launch *l) { return l->chains > 1; }
+
+/* A ring has a warp of its own for waiting and signalling. */
+static inline int launch_threads(const launch *l) { return l->threads + (is_ring(l) ? WARP : 0); }
 
 /* Whether the tile hands its result on through global memory. */
 static inline bool ends_chain(const tile *t) {

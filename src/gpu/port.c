@@ -3,24 +3,38 @@
 /* Where a point lies in its array. */
 typedef struct {
     ir_ref address;
+    ir_ref inbox; /* of the block that a remote point goes to */
     ir_ref valid;
     ir_ref bin;      /* along a folded axis, before folding */
     ir_ref mirrored; /* the array holds its conjugate */
 } place;
 
-ir_ref port_in_range(emitter *e, const pass *p, const ir_ref *index) {
+/* How many indices of a passive dimension the current tile has inside the array. */
+static ir_ref lanes_in_range(emitter *e, const pass *p, int d) {
     ir_code *ir = e->ir;
+    const dim *x = &p->dims[d];
+    ir_ref extent = ir_int(ir, x->extent[TILE]);
+    if (x->counted && x->extent[x->pitch[CHUNK] ? CHUNK : TILE] == 1)
+        return extent;
+    ir_ref left = ir_sub(ir, x->counted ? emit_count(e) : ir_int(ir, x->n), emit_origin(e, p, d, CHUNK));
+    return ir_max(ir, ir_min(ir, left, extent), ir_int(ir, 0));
+}
+
+ir_ref port_in_range(emitter *e, const pass *p, const ir_ref *index) {
     ir_ref valid = e->enabled;
-    for (int d = 0; d < p->count; d++) {
-        if (p->dims[d].active)
-            continue;
-        ir_ref origin = emit_origin(e, p, d, CHUNK);
-        if (!p->dims[d].counted)
-            valid = ir_and(ir, valid, ir_below(ir, ir_add(ir, origin, index[d]), p->dims[d].n));
-        else if (p->dims[d].extent[p->dims[d].pitch[CHUNK] ? CHUNK : TILE] > 1)
-            valid = ir_and(ir, valid, ir_less(ir, index[d], ir_sub(ir, emit_count(e), origin)));
-    }
+    for (int d = 0; d < p->count; d++)
+        if (!p->dims[d].active)
+            valid = ir_and(e->ir, valid, ir_less(e->ir, index[d], lanes_in_range(e, p, d)));
     return valid;
+}
+
+ir_ref port_source_bytes(emitter *e, const pass *p) {
+    side s = source_side(p);
+    ir_ref bytes = ir_int(e->ir, element_bytes(&p->port[s]));
+    for (int d = 0; d < p->count; d++)
+        bytes = ir_mul(e->ir, bytes, p->dims[d].active ? ir_int(e->ir, pass_extent(p, s, d, TILE))
+                                                       : lanes_in_range(e, p, d));
+    return bytes;
 }
 
 ir_ref port_outer_index(emitter *e, const pass *p, side s, const ir_ref *index) {
@@ -80,7 +94,7 @@ typedef struct {
     ir_ref member, offset;
 } list_entry;
 
-static ir_ref address_of(emitter *e, const pass *p, side s, const ir_ref *index, list_entry *seen) {
+static void find_address(emitter *e, const pass *p, side s, const ir_ref *index, list_entry *seen, place *found) {
     ir_code *ir = e->ir;
     const port *at = &p->port[s];
     int bytes = element_bytes(at);
@@ -109,8 +123,11 @@ static ir_ref address_of(emitter *e, const pass *p, side s, const ir_ref *index,
         start = ir_add_scaled(ir, start, origin, stride * bytes);
         within = ir_add_scaled(ir, within, local, stride);
     }
-    ir_ref address = ir_add_scaled(ir, start, within, bytes);
-    return rank ? ir_remote(ir, address, rank) : address;
+    found->address = ir_add_scaled(ir, start, within, bytes);
+    if (rank) {
+        found->address = ir_remote(ir, found->address, rank);
+        found->inbox = ir_remote(ir, e->inbox, rank);
+    }
 }
 
 static void locate(emitter *e, const pass *p, side s, const point *points, int count,
@@ -123,19 +140,19 @@ static void locate(emitter *e, const pass *p, side s, const point *points, int c
         places[i] = (place){.valid = at.valid, .mirrored = ir_bool(e->ir, false)};
         if (folds && !ir_is(e->ir, at.valid, 0))
             fold_indices(e, p, at.index, &places[i]);
-        places[i].address = address_of(e, p, s, at.index, &seen);
+        find_address(e, p, s, at.index, &seen, &places[i]);
     }
 }
 
 static ir_access access_to(const emitter *e, const port *at, bool store) {
     ir_access access = {.stored = at->stored, .parts = at->real ? 1 : 2};
+    int hints = knob[2] ? knob[2] : e->ring ? 0x56 : 0;
     if (!in_global_memory(at))
         access.space = at->buffer == BUFFER_REMOTE ? IR_CLUSTER : IR_SHARED;
     else if (at->buffer == BUFFER_RING)
-        access.reuse = (knob[2] >> (store ? 0 : 2)) & 3;
-    else if (at->terminal)
-        access.reuse = (knob[2] >> (store ? 4 : 6)) & 3;
-    (void)e;
+        access.reuse = (hints >> (store ? 0 : 2)) & 3;
+    else if (at->terminal || e->ring)
+        access.reuse = (hints >> (store ? 4 : 6)) & 3;
     return access;
 }
 
@@ -165,7 +182,7 @@ static void write_element(emitter *e, ir_access access, const place *at, cvalue 
     access.parts = halves ? 1 : access.parts;
     for (int i = 0; i <= halves; i++) {
         ir_ref address = ir_offset(e->ir, at->address, (int64_t)i * ir_stored_bytes(access.stored));
-        ir_store(e->ir, access, address, at->valid, &parts[i]);
+        ir_send(e->ir, access, address, at->inbox, at->valid, &parts[i]);
     }
 }
 
@@ -214,8 +231,6 @@ void port_load(emitter *e, const pass *p, point *points, int count) {
     place places[MAX_POINTS];
     locate(e, p, s, points, count, places);
     read_all(e, &p->port[s], places, points, count);
-    if (in_global_memory(&p->port[s]) && e->after_global_loads)
-        e->after_global_loads(e);
     for (int i = 0; i < count; i++) {
         ir_ref *im = &points[i].value.im;
         if (p->port[s].terminal)

@@ -16,6 +16,9 @@ typedef struct {
 /* Whether these indices of the passive dimensions lie inside the array. */
 ir_ref port_in_range(emitter *e, const pass *p, const ir_ref *index);
 
+/* What the current tile loads, if its lead axis is whole. */
+ir_ref port_source_bytes(emitter *e, const pass *p);
+
 /* The lead axis's index on one side, from the passive dimensions alone. */
 ir_ref port_outer_index(emitter *e, const pass *p, side s, const ir_ref *index);
 

@@ -127,18 +127,21 @@ static void exchange_spare(const stage *s, site *b, bool store) {
     move_slot(s, slot, holds_spare(s, b), &b->spare, store);
 }
 
-static void load(stage *s, bool first) {
+static void load(stage *s, bool first, bool fills_ring) {
     emitter *e = s->e;
-    bool from_shared = !first || !in_global_memory(&s->t->pass.port[source_side(&s->t->pass)]);
-    if (from_shared && e->shared_written)
+    buffer source = first ? s->t->pass.port[source_side(&s->t->pass)].buffer : BUFFER_SHARED;
+    /* The control warp joins the last barrier before the stores, once their slot is free. */
+    e->control_waits |= fills_ring && source == BUFFER_SHARED;
+    if (source == BUFFER_SHARED && e->shared_written)
         emit_barrier(e);
-    e->shared_read |= from_shared;
+    e->shared_read |= source == BUFFER_SHARED;
     if (first)
         load_from_port(s);
     for (int round = 0; !first && round < s->rounds; round++) {
         exchange(s, &s->sites[round], false);
         exchange_spare(s, &s->sites[round], false);
     }
+    e->control_waits |= source != BUFFER_SHARED && (fills_ring || e->drains_ring);
 }
 
 static void store(stage *s, int from, int to, bool last) {
@@ -154,15 +157,15 @@ static void store(stage *s, int from, int to, bool last) {
 static void claim_destination(emitter *e, buffer destination, bool in_place) {
     if (destination == BUFFER_REMOTE)
         ir_effect(e->ir, IR_CLUSTER_WAIT, 0, 0);
-    else if (destination == BUFFER_SHARED ? e->shared_read && !in_place : e->sink_awaited)
+    else if (destination == BUFFER_SHARED ? e->shared_read && !in_place : e->control_waits)
         emit_barrier(e);
 }
 
 static void publish(emitter *e, buffer destination) {
     e->shared_written |= destination == BUFFER_SHARED;
     if (destination == BUFFER_REMOTE) {
-        ir_cluster_arrive(e->ir, true);
-        ir_effect(e->ir, IR_CLUSTER_WAIT, 0, 0);
+        ir_effect(e->ir, IR_INBOX_WAIT, e->inbox, 0);
+        e->inbox = ir_offset(e->ir, e->inbox, INBOX_BYTES);
         e->shared_read = false;
     }
 }
@@ -171,9 +174,9 @@ static void emit_visit(emitter *e, const tile *t, visit v, bool first, bool last
     stage s;
     stage_begin(&s, e, t, v);
     buffer destination = last ? t->pass.port[sink_side(&t->pass)].buffer : BUFFER_SHARED;
-    load(&s, first);
+    load(&s, first, destination == BUFFER_RING && e->opens_slot);
     if (destination == BUFFER_REMOTE)
-        ir_cluster_arrive(e->ir, e->shared_read && !knob[4]);
+        ir_effect(e->ir, IR_CLUSTER_ARRIVE, 0, 0);
 
     /* Warps that have no part in the last round jump over it. */
     bool ragged = s.rounds * e->threads - stage_butterflies(&t->shape, v.stage) >= WARP;

@@ -3,6 +3,7 @@
 #include "gpu/search.h"
 
 #include "base/integer.h"
+#include "gpu/emitter.h"
 
 #include <math.h>
 
@@ -70,7 +71,7 @@ void solve_cluster(search *s, const pass *p) {
         bool crowded = pass_units(&group, GROUP, pass_lanes(p, CHUNK)) > s->device->sm_count;
         for (int blocks = 2; blocks <= most; blocks++) {
             bool too_fine = crowded && blocks > 2 && each / blocks < s->device->shared_per_block / 12.0;
-            for (int i = 0; !too_fine && i < count; i++)
+            for (int i = 0; !too_fine && i < count && (!knob[12] || blocks == knob[12]); i++)
                 try_cluster(s, &group, cuts[i], blocks);
         }
     }

@@ -63,7 +63,7 @@ void solve_ring(search *s, const pass *p) {
         pass chunk = *p;
         pass_take_lanes(&chunk, CHUNK, lanes);
         for (int64_t size = (int64_t)1 << ilogb(shared / 8); size <= (int64_t)shared; size *= 2)
-            for (int i = 0; i < count; i++)
+            for (int i = 0; i < count && (!knob[12] || size == knob[12] << 10); i++)
                 try_ring(s, &chunk, cuts[i], (double)size);
         if (pass_lanes(&chunk, CHUNK) == pass_lanes(p, CHUNK))
             break;

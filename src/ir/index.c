@@ -66,12 +66,38 @@ ir_ref ir_offset(ir_code *ir, ir_ref a, int64_t constant) {
     return join(ir, x.variable, x.constant + constant);
 }
 
+/* A node as value * factor. */
+typedef struct {
+    ir_ref value;
+    int64_t factor;
+} multiple;
+
+static multiple as_multiple(const ir_code *ir, ir_ref a) {
+    const ir_node *node = ir_at(ir, a);
+    if (node->op == IR_MUL && ir_at(ir, node->args[1])->op == IR_CONST)
+        return (multiple){node->args[0], ir_at(ir, node->args[1])->integer};
+    return (multiple){a, 1};
+}
+
+/* (x % d) k + (x / d) m = x k + (x / d) (m - d k), which for a dense array is just x k. */
+static ir_ref rejoin_digits(ir_code *ir, ir_ref a, ir_ref b) {
+    multiple low = as_multiple(ir, a), high = as_multiple(ir, b);
+    ir_node rest = *ir_at(ir, low.value), quotient = *ir_at(ir, high.value);
+    if (rest.op != IR_REM || quotient.op != IR_DIV || rest.args[0] != quotient.args[0] ||
+        rest.args[1] != quotient.args[1] || high_of(ir, rest.args[0]) > UINT16_MAX)
+        return 0;
+    int64_t gap = high.factor - ir_at(ir, rest.args[1])->integer * low.factor;
+    return gap < 0 ? 0 : ir_add_scaled(ir, ir_scale(ir, rest.args[0], low.factor), high.value, gap);
+}
+
 ir_ref ir_add(ir_code *ir, ir_ref a, ir_ref b) {
     ir_sum x = ir_split(ir, a), y = ir_split(ir, b);
     ir_ref variable = x.variable ? x.variable : y.variable;
-    if (x.variable && y.variable)
-        variable = plain_add(ir, x.variable, y.variable);
-    return join(ir, variable, x.constant + y.constant);
+    if (x.variable && y.variable) {
+        variable = rejoin_digits(ir, x.variable, y.variable);
+        variable = variable ? variable : plain_add(ir, x.variable, y.variable);
+    }
+    return variable ? ir_offset(ir, variable, x.constant + y.constant) : ir_int(ir, x.constant + y.constant);
 }
 
 ir_ref ir_sub(ir_code *ir, ir_ref a, ir_ref b) { return ir_add_scaled(ir, a, b, -1); }
@@ -81,10 +107,10 @@ ir_ref ir_scale(ir_code *ir, ir_ref a, int64_t factor) {
     if (!x.variable || factor == 0 || factor == 1)
         return join(ir, factor ? x.variable : 0, x.constant * factor);
     const ir_node *node = ir_at(ir, x.variable);
+    multiple inner = as_multiple(ir, x.variable);
     int64_t merged = 0;
-    if (node->op == IR_MUL &&
-        !__builtin_mul_overflow(ir_at(ir, node->args[1])->integer, factor, &merged))
-        return ir_offset(ir, ir_scale(ir, node->args[0], merged), x.constant * factor);
+    if (inner.factor != 1 && !__builtin_mul_overflow(inner.factor, factor, &merged))
+        return ir_offset(ir, ir_scale(ir, inner.value, merged), x.constant * factor);
     __int128 from = (__int128)node->low * factor, to = (__int128)node->high * factor;
     ir_ref product = binary(ir, IR_MUL, x.variable, ir_int(ir, factor), factor > 0 ? from : to,
                             factor > 0 ? to : from);
@@ -123,6 +149,19 @@ ir_ref ir_rem(ir_code *ir, ir_ref a, int64_t divisor) {
     return binary(ir, IR_REM, a, ir_int(ir, divisor), 0, divisor - 1);
 }
 
+ir_ref ir_mul(ir_code *ir, ir_ref a, ir_ref b) {
+    if (low_of(ir, a) == high_of(ir, a))
+        return ir_scale(ir, b, low_of(ir, a));
+    if (low_of(ir, b) == high_of(ir, b))
+        return ir_scale(ir, a, low_of(ir, b));
+    return binary(ir, IR_MUL, a, b, (__int128)low_of(ir, a) * low_of(ir, b),
+                  (__int128)high_of(ir, a) * high_of(ir, b));
+}
+
+ir_ref ir_max(ir_code *ir, ir_ref a, ir_ref b) {
+    return ir_scale(ir, ir_min(ir, ir_scale(ir, a, -1), ir_scale(ir, b, -1)), -1);
+}
+
 ir_ref ir_min(ir_code *ir, ir_ref a, ir_ref b) {
     if (high_of(ir, a) <= low_of(ir, b))
         return a;
@@ -143,6 +182,13 @@ static ir_ref predicate(ir_code *ir, ir_op op, ir_ref a, ir_ref b) {
 ir_ref ir_less(ir_code *ir, ir_ref a, ir_ref b) {
     if (high_of(ir, a) < low_of(ir, b) || low_of(ir, a) >= high_of(ir, b))
         return ir_bool(ir, high_of(ir, a) < low_of(ir, b));
+    /* Comparing the dividend spares the division. */
+    ir_sum x = ir_split(ir, a);
+    ir_node quotient = *ir_at(ir, x.variable);
+    if (quotient.op == IR_DIV && high_of(ir, b) <= UINT16_MAX && low_of(ir, b) >= -UINT16_MAX) {
+        int64_t divisor = ir_at(ir, quotient.args[1])->integer;
+        return ir_less(ir, ir_offset(ir, quotient.args[0], x.constant * divisor), ir_scale(ir, b, divisor));
+    }
     return predicate(ir, IR_LESS, a, b);
 }
 

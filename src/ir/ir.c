@@ -99,12 +99,14 @@ void ir_effect(ir_code *ir, ir_op op, ir_ref a, ir_ref b) {
         close_scope(ir);
     if (op == IR_IF || op == IR_ELSE || op == IR_LOOP)
         ir->builder->scope_start[ir->builder->depth++] = ref;
-    if (op == IR_BARRIER || op == IR_CLUSTER_WAIT)
+    if (op == IR_BARRIER || op == IR_INBOX_WAIT)
         ir->builder->last_barrier = ref;
 }
 
-void ir_cluster_arrive(ir_code *ir, bool release) {
-    ir_append(ir, (ir_node){.op = IR_CLUSTER_ARRIVE, .integer = release});
+void ir_barrier(ir_code *ir, int threads) {
+    ir_effect(ir, IR_BARRIER, 0, 0);
+    if (!ir->failed)
+        ir->nodes[ir->count - 1].integer = threads;
 }
 
 ir_ref ir_variable(ir_code *ir, ir_type type) {

@@ -46,7 +46,7 @@ typedef enum {
     IR_GET,      /* of variable a */
     /* Effects. */
     IR_SET,      /* variable a = b */
-    IR_STORE,    /* c (and d) to address a + `integer`, if b */
+    IR_STORE,    /* c (and d) to address a + `integer`, if b; to IR_CLUSTER, counted in inbox e */
     IR_PREFETCH, /* global address a + `integer` into L2, if b */
     IR_IF,       /* a */
     IR_ELSE,
@@ -54,9 +54,11 @@ typedef enum {
     IR_LOOP,  /* forever */
     IR_BREAK, /* leaves the innermost loop if a */
     IR_END_LOOP,
-    IR_BARRIER,         /* of the block */
-    IR_CLUSTER_ARRIVE,  /* by every thread; releases earlier writes if `integer` is 1 */
-    IR_CLUSTER_WAIT,    /* until every thread of the cluster has arrived; acquires */
+    IR_BARRIER,         /* of threads 0 to `integer` - 1, or with 0 of the whole block */
+    IR_CLUSTER_ARRIVE,  /* by every thread, which is done with its own block's shared memory */
+    IR_CLUSTER_WAIT,    /* until every thread of the cluster has arrived */
+    IR_INBOX_OPEN,      /* by one thread: the 8 bytes at shared address a expect b bytes of stores */
+    IR_INBOX_WAIT,      /* until those have come to inbox a; acquires them */
     IR_TICKET,          /* the 32-bit counter at global address a, then adds 1; atomic, relaxed */
     IR_SIGNAL,          /* adds 1 to that counter, with release */
     IR_AWAIT,           /* until that counter is at least b, with acquire */
@@ -87,14 +89,14 @@ typedef struct {
     uint8_t reuse;  /* ir_reuse */
 } ir_access;
 
-enum { IR_MAX_ARGS = 4 };
+enum { IR_MAX_ARGS = 5 };
 
 typedef struct {
     uint8_t op;   /* ir_op */
     uint8_t type; /* ir_type; for a load, that of its parts */
     bool live;    /* set by ir_finish; other nodes must not run */
     ir_access access;
-    ir_ref args[IR_MAX_ARGS]; /* a, b, c, d */
+    ir_ref args[IR_MAX_ARGS]; /* a, b, c, d, e */
     union {
         int64_t integer;
         double real;
@@ -150,7 +152,10 @@ ir_ref ir_scale(ir_code *ir, ir_ref a, int64_t factor);
 ir_ref ir_add_scaled(ir_code *ir, ir_ref sum, ir_ref a, int64_t factor);
 ir_ref ir_div(ir_code *ir, ir_ref a, int64_t divisor);
 ir_ref ir_rem(ir_code *ir, ir_ref a, int64_t divisor);
+/* Of two numbers that are not negative. */
+ir_ref ir_mul(ir_code *ir, ir_ref a, ir_ref b);
 ir_ref ir_min(ir_code *ir, ir_ref a, ir_ref b);
+ir_ref ir_max(ir_code *ir, ir_ref a, ir_ref b);
 ir_ref ir_less(ir_code *ir, ir_ref a, ir_ref b);
 ir_ref ir_below(ir_code *ir, ir_ref a, int64_t limit);
 ir_ref ir_equals(ir_code *ir, ir_ref a, int64_t constant);
@@ -168,6 +173,9 @@ void ir_load(ir_code *ir, ir_access access, ir_type type, ir_ref address, ir_ref
 ir_ref ir_load_int(ir_code *ir, ir_access access, ir_ref address, ir_ref condition, int64_t low,
                    int64_t high);
 void ir_store(ir_code *ir, ir_access access, ir_ref address, ir_ref condition, const ir_ref *parts);
+/* A store into another block's shared memory. Both addresses come from ir_remote. */
+void ir_send(ir_code *ir, ir_access access, ir_ref address, ir_ref inbox, ir_ref condition,
+             const ir_ref *parts);
 void ir_prefetch(ir_code *ir, ir_ref address, ir_ref condition);
 ir_ref ir_remote(ir_code *ir, ir_ref address, ir_ref rank);
 ir_ref ir_ticket(ir_code *ir, ir_ref address);
@@ -180,6 +188,6 @@ ir_ref ir_get(ir_code *ir, ir_ref variable);
 
 /* Appends IR_SET, a control operation or a synchronisation. Unused operands are 0. */
 void ir_effect(ir_code *ir, ir_op op, ir_ref a, ir_ref b);
-void ir_cluster_arrive(ir_code *ir, bool release);
+void ir_barrier(ir_code *ir, int threads);
 
 #endif

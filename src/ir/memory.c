@@ -48,14 +48,20 @@ ir_ref ir_load_int(ir_code *ir, ir_access access, ir_ref address, ir_ref conditi
     return parts[0];
 }
 
-void ir_store(ir_code *ir, ir_access access, ir_ref address, ir_ref condition,
-              const ir_ref *parts) {
+void ir_send(ir_code *ir, ir_access access, ir_ref address, ir_ref inbox, ir_ref condition,
+             const ir_ref *parts) {
     if (ir_is(ir, condition, 0))
         return;
     ir_node store = addressed(ir, IR_STORE, access, address, condition);
     for (int i = 0; i < access.parts; i++)
         store.args[2 + i] = parts[i];
+    store.args[4] = inbox;
     ir_append(ir, store);
+}
+
+void ir_store(ir_code *ir, ir_access access, ir_ref address, ir_ref condition,
+              const ir_ref *parts) {
+    ir_send(ir, access, address, 0, condition, parts);
 }
 
 void ir_prefetch(ir_code *ir, ir_ref address, ir_ref condition) {

@@ -24,7 +24,8 @@ static const struct {
     [IR_OR] = {"or", NULL},       [IR_NOT] = {"not", NULL},     [IR_GET] = {"mov", "mov"}};
 
 /* Operations that are always the same text. */
-static const char *const fixed[IR_OP_COUNT] = {[IR_BARRIER] = "bar.sync 0",
+static const char *const fixed[IR_OP_COUNT] = {/* A release to the cluster would wait for all of the SM's stores to device memory. */
+    [IR_CLUSTER_ARRIVE] = "fence.acq_rel.cta;\n\tbarrier.cluster.arrive.relaxed.aligned",
                                                [IR_CLUSTER_WAIT] = "barrier.cluster.wait.aligned",
                                                [IR_AWAIT_PREVIOUS] = "griddepcontrol.wait",
                                                [IR_ADMIT_FOLLOWING] =
@@ -213,6 +214,22 @@ static void print_await(ptx_printer *p, ir_ref ref, ptx_word address) {
     PTX_LINE(p, "@%s bra start%d", early.s, ref);
 }
 
+static void print_inbox(ptx_printer *p, ir_ref ref) {
+    const ir_node *node = ir_at(p->ir, ref);
+    ptx_word inbox = ptx_temporary(p, IR_I32), full = ptx_temporary(p, IR_BOOL);
+    PTX_LINE(p, "add.s32 %s, %%shared, %s", inbox.s, ptx_operand(p, node->args[0]).s);
+    if (node->op == IR_INBOX_OPEN) {
+        PTX_LINE(p, "mbarrier.init.shared.b64 [%s], 1", inbox.s);
+        PTX_LINE(p, "mbarrier.arrive.expect_tx.shared.b64 _, [%s], %s", inbox.s,
+                 ptx_operand(p, node->args[1]).s);
+        PTX_LINE(p, "%s", "fence.mbarrier_init.release.cluster");
+        return;
+    }
+    text_add(&p->body, "start%d:\n", ref);
+    PTX_LINE(p, "mbarrier.try_wait.parity.acquire.cluster.shared.b64 %s, [%s], 0", full.s, inbox.s);
+    PTX_LINE(p, "@!%s bra start%d", full.s, ref);
+}
+
 static void print_effect(ptx_printer *p, ir_ref ref) {
     const ir_node *node = ir_at(p->ir, ref);
     ptx_word a = ptx_operand(p, node->args[0]);
@@ -244,8 +261,12 @@ static void print_effect(ptx_printer *p, ir_ref ref) {
         p->depth--;
         text_add(&p->body, "\tbra.uni start%d;\nend%d:\n", p->open[p->depth], p->open[p->depth]);
         break;
-    case IR_CLUSTER_ARRIVE:
-        PTX_LINE(p, "barrier.cluster.arrive.%s.aligned", node->integer ? "release" : "relaxed");
+    case IR_BARRIER:
+        text_add(&p->body, node->integer ? "\tbar.sync 1, %d;\n" : "\tbar.sync %d;\n", (int)node->integer);
+        break;
+    case IR_INBOX_OPEN:
+    case IR_INBOX_WAIT:
+        print_inbox(p, ref);
         break;
     case IR_SIGNAL:
         PTX_LINE(p, "red.release.gpu.global.add.u32 [%s], 1", a.s);
@@ -291,18 +312,21 @@ static void print_node(ptx_printer *p, ir_ref ref) {
 }
 
 /* The oldest target and PTX version with the instructions that are printed for `sm`. */
-static const char *header_for(int sm) {
-    if (sm >= 90)
-        return ".version 8.0\n.target sm_90";
-    return sm >= 80 ? ".version 7.4\n.target sm_80" : ".version 6.3\n.target sm_75";
+static const char *header_for(const ptx_entry *entry) {
+    if (entry->sm >= 90)
+        return entry->cluster > 1 ? ".version 8.1\n.target sm_90" : ".version 7.8\n.target sm_90";
+    return entry->sm >= 80 ? ".version 7.4\n.target sm_80" : ".version 6.3\n.target sm_75";
 }
 
 static void print_module(const ptx_printer *p, const ptx_entry *entry, text *out) {
-    text_add(out, "%s\n.address_size 64\n", header_for(entry->sm));
+    text_add(out, "%s\n.address_size 64\n", header_for(entry));
     text_add(out, ".extern .shared .align 16 .b8 shared[];\n.visible .entry %s(", entry->name);
     for (int i = 0; i < entry->params; i++)
         text_add(out, "%s.param .b64 p%d", i ? ", " : "", i);
-    text_add(out, ")\n.maxntid %d, 1, 1\n.minnctapersm %d\n{\n", entry->threads,
+    text_add(out, ")\n");
+    if (entry->cluster > 1)
+        text_add(out, ".explicitcluster\n");
+    text_add(out, ".maxntid %d, 1, 1\n.minnctapersm %d\n{\n", entry->threads,
              entry->blocks_per_sm);
     for (ir_type type = IR_BOOL; type <= IR_F64; type++)
         text_add(out, "\t.reg .%s %%%c<%d>;\n", types[type].name, types[type].letter,

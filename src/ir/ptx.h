@@ -10,6 +10,7 @@ typedef struct {
     int sm; /* 90 for sm_90 */
     int params;
     int threads;
+    int cluster;       /* blocks; 0 or 1 for none */
     int blocks_per_sm; /* the assembler limits registers so that these fit */
 } ptx_entry;
 

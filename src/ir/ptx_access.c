@@ -12,11 +12,11 @@ static const char *const stored_names[] = {
 static const char *const space_names[] = {[IR_GLOBAL] = "global",
                                           [IR_TABLE] = "global.nc",
                                           [IR_SHARED] = "shared",
-                                          [IR_CLUSTER] = "shared::cluster"};
+                                          [IR_CLUSTER] = "async.weak.shared::cluster.mbarrier::complete_tx::bytes"};
 
 /* The pieces of one memory instruction. */
 typedef struct {
-    char guard[32], address[64], name[64], policy[16];
+    char guard[32], address[64], name[96], extra[32];
 } instruction;
 
 static void spell_address(ptx_printer *p, const ir_node *node, instruction *out) {
@@ -48,7 +48,9 @@ static instruction spell(ptx_printer *p, const ir_node *node) {
         snprintf(out.guard, sizeof out.guard, "@%s ", ptx_operand(p, node->args[1]).s);
     bool hinted = p->sm >= 80 && node->access.reuse != IR_REUSE_UNKNOWN;
     if (hinted)
-        snprintf(out.policy, sizeof out.policy, ", %%policy%d", node->access.reuse);
+        snprintf(out.extra, sizeof out.extra, ", %%policy%d", node->access.reuse);
+    if (node->access.space == IR_CLUSTER)
+        snprintf(out.extra, sizeof out.extra, ", [%s]", ptx_operand(p, node->args[4]).s);
     const char *vector = node->access.parts == 2 ? ".v2" : "", *type = stored_names[node->access.stored];
     if (is_packed(node)) {
         vector = "";
@@ -154,7 +156,7 @@ static void print_packed_load(ptx_printer *p, ir_ref ref, const instruction *loa
     int stored = node->access.stored, bits = 8 * ir_stored_bytes(stored);
     if (load->guard[0])
         text_add(&p->body, "\tmov.b32 %%w0, 0;\n");
-    PTX_LINE(p, "%sld.%s %%w0, %s%s", load->guard, load->name, load->address, load->policy);
+    PTX_LINE(p, "%sld.%s %%w0, %s%s", load->guard, load->name, load->address, load->extra);
     if (is_half(stored))
         text_add(&p->body, "\tmov.b32 {%%h0, %%h1}, %%w0;\n");
     for (int i = 0; i < 2; i++) {
@@ -178,7 +180,7 @@ static void print_load(ptx_printer *p, ir_ref ref, const instruction *load) {
                      raw[i].s, raw_kind >= IR_F32 ? "0.0" : "0");
     }
     PTX_LINE(p, "%sld.%s %s, %s%s", load->guard, load->name, listed(raw, node->access.parts).s,
-             load->address, load->policy);
+             load->address, load->extra);
     for (int i = 0; raw_kind != node->type && i < node->access.parts; i++)
         widen(p, stored, raw[i], node->type, results[i]);
 }
@@ -188,7 +190,7 @@ static void print_store(ptx_printer *p, const ir_node *node, const instruction *
     for (int i = 0; i < node->access.parts; i++)
         raw[i] = narrowed(p, node->access.stored, node->args[2 + i], i);
     PTX_LINE(p, "st.%s %s, %s%s", store->name, store->address,
-             listed(raw, node->access.parts).s, store->policy);
+             listed(raw, node->access.parts).s, store->extra);
 }
 
 void ptx_print_access(ptx_printer *p, ir_ref ref) {
