@@ -2,6 +2,9 @@
 
 enum { OLDEST_SM = 70, FIRST_CLUSTER_SM = 90 };
 
+/* Cluster kernels use st.async, which came with PTX 8.1. */
+enum { FIRST_CLUSTER_DRIVER = 12010 };
+
 typedef struct {
     int ordinal;
     defft_status status; /* the first failure */
@@ -29,7 +32,7 @@ defft_status device_describe(int ordinal, gpu_device *device, bool *reads_pageab
     device->memory_gbps = transfers_per_ns * ask(&q, DEVICE_BUS_BITS) / 8;
     device->dependent_launch = device->sm >= FIRST_CLUSTER_SM && driver.cuLaunchKernelEx;
     device->max_cluster = 1;
-    if (device->dependent_launch && driver.cuOccupancyMaxActiveClusters &&
+    if (device->dependent_launch && driver.version >= FIRST_CLUSTER_DRIVER &&
         ask(&q, DEVICE_HAS_CLUSTERS))
         /* Only the data-centre parts go past the portable size. */
         device->max_cluster = device->sm < 110 ? 2 * PORTABLE_CLUSTER : PORTABLE_CLUSTER;

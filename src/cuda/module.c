@@ -2,8 +2,6 @@
 
 #include "cuda/device.h"
 
-#include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -110,7 +108,7 @@ static cuda_module *describe(const cuda_context *context, const gpu_kernel *kern
     return module;
 }
 
-static defft_status load(const cuda_context *context, const gpu_kernel *kernel,
+defft_status module_load(const cuda_context *context, const gpu_kernel *kernel,
                          cuda_module **module) {
     cuda_module *fresh = *module = describe(context, kernel);
     if (!fresh || fresh->source.failed)
@@ -124,51 +122,4 @@ static defft_status load(const cuda_context *context, const gpu_kernel *kernel,
     TRY(compile(fresh, kernel->entry.name));
     cache_add(&modules_by_source, &fresh->entry);
     return DEFFT_OK;
-}
-
-typedef struct {
-    const cuda_context *context;
-    const gpu_kernel *kernel;
-    cuda_module **module;
-    pthread_t thread;
-    bool has_thread;
-    defft_status status;
-    char message[ERROR_MESSAGE_BYTES];
-} job;
-
-static void *run_job(void *argument) {
-    job *j = argument;
-    context_visit visit;
-    if (context_enter(j->context, &visit)) {
-        j->status = load(j->context, j->kernel, j->module);
-        context_leave(&visit);
-    } else {
-        j->status = fail(DEFFT_WRONG_CONTEXT, "the CUDA context was lost while planning");
-    }
-    snprintf(j->message, sizeof j->message, "%s", defft_last_error());
-    return NULL;
-}
-
-defft_status modules_load(const cuda_context *context, const gpu_schedule *schedule, int count,
-                          cuda_module **modules) {
-    job *jobs = calloc(count, sizeof *jobs);
-    if (!jobs)
-        return fail_host_memory();
-    for (int i = 0; i < count; i++) {
-        job *j = &jobs[i];
-        *j = (job){
-            .context = context, .kernel = gpu_schedule_kernel(schedule, i), .module = &modules[i]};
-        j->has_thread = i + 1 < count && pthread_create(&j->thread, NULL, run_job, j) == 0;
-        if (!j->has_thread)
-            run_job(j);
-    }
-    defft_status status = DEFFT_OK;
-    for (int i = 0; i < count; i++) {
-        if (jobs[i].has_thread)
-            pthread_join(jobs[i].thread, NULL);
-        if (status == DEFFT_OK && jobs[i].status != DEFFT_OK)
-            status = fail(jobs[i].status, "%s", jobs[i].message);
-    }
-    free(jobs);
-    return status;
 }

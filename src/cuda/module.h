@@ -17,10 +17,11 @@ typedef struct {
     text source;
 } cuda_module;
 
-/* Finds or compiles the schedule's first `count` kernels, in parallel. The caller releases every
- * entry of `modules` that is not NULL, also after a failure. */
-defft_status modules_load(const cuda_context *context, const gpu_schedule *schedule, int count,
-                          cuda_module **modules);
+/* Finds or compiles a kernel. `context` is current and capture is relaxed. The driver compiles one
+ * kernel at a time in a process, so threads would gain nothing. Unless *module is NULL the caller
+ * releases it, also after a failure. */
+defft_status module_load(const cuda_context *context, const gpu_kernel *kernel,
+                         cuda_module **module);
 
 defft_status module_launch(const cuda_module *module, unsigned blocks, uint64_t *params,
                            cu_stream stream, bool may_overlap_previous);
