@@ -99,7 +99,7 @@ static void read_value(request *r, int letter) {
         r->random_count = small_number();
         break;
     case 'm':
-        r->most_points = number_until(optarg, '\0', 1, MOST_DENSE_POINTS);
+        r->most_points = number_until(optarg, '\0', 1, INT64_C(1) << 40);
         break;
     case 'l':
         r->first_length = number_until(optarg, '-', 1, INT32_MAX);

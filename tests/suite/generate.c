@@ -53,6 +53,8 @@ void add_random(trial_list *list, trial model, unsigned vary, int64_t count, int
     random_source random = {model.seed};
     for (int64_t i = 0; i < count; i++) {
         model.problem = random_problem(&random, most_points);
+        if (trial_takes_impulses(&model))
+            model.problem.in_offsets = model.problem.out_offsets = 0;
         model.seed = random_between(&random, 0, 999999);
         add_trial(list, model, vary);
     }

@@ -10,6 +10,11 @@
 const char *const target_names[] = {"cpu", "emulator", "gpu", NULL};
 const char *const way_names[] = {"block", "cluster", "ring", NULL};
 
+bool trial_takes_impulses(const trial *t) {
+    enum { MOST_DENSE_POINTS = 1 << 26 };
+    return t->impulses || full_side(&t->problem).elements > MOST_DENSE_POINTS;
+}
+
 void trial_command(const trial *t, text *out) {
     text_add(out, "build/defft-check --on %s", target_names[t->target.kind]);
     if (t->target.device)
@@ -62,7 +67,7 @@ static defft_status examine(const trial *t, const subject *s, const trial_extras
                     (long)s->info.workspace_bytes);
     if (extras->plan_only)
         return DEFFT_OK;
-    if (t->impulses || full_side(&t->problem).elements > MOST_DENSE_POINTS)
+    if (trial_takes_impulses(t))
         return check_impulses(t, s, &result->factor);
     if (extras->counts && s->schedule)
         return check_and_count(t, s, result);

@@ -4,9 +4,6 @@
 
 #include "suite/target.h"
 
-/* Problems with more points than this are checked by impulses, which need no host arrays. */
-#define MOST_DENSE_POINTS (INT64_C(1) << 26)
-
 typedef struct {
     defft_problem problem;
     target target;
@@ -37,7 +34,8 @@ defft_status trial_run(const trial *t, const trial_extras *extras, trial_result 
 /* The defft-check command that repeats it. */
 void trial_command(const trial *t, text *out);
 
-/* The two ways to check a plan's results. */
+/* The two ways to check a plan's results. Large problems take the one that needs no host arrays. */
+bool trial_takes_impulses(const trial *t);
 defft_status check_dense(const trial *t, const subject *s, emulator_counts *counts, double *factor);
 defft_status check_impulses(const trial *t, const subject *s, double *factor);
 
