@@ -67,7 +67,7 @@ set(folders src/cpu)
 if(NOT DEFFT_LIBRARY_ONLY)
   enable_testing()
   list(APPEND folders compat cli examples bench bench/cpu tests tests/cpu tests/cli tests/python
-       tests/runtime tests/compat)
+       tests/runtime tests/compat mpi)
 endif()
 if(SKBUILD)
   list(APPEND folders compat python)

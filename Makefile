@@ -2,7 +2,8 @@
 
 BUILD_PACKAGES := build-essential cmake ninja-build pkg-config libcjson-dev libcmocka-dev \
                   libfftw3-dev libpng-dev libsndfile1-dev
-CHECK_PACKAGES := clang-format clang-tidy git python3-dev python3-venv sound-theme-freedesktop
+CHECK_PACKAGES := clang-format clang-tidy gfortran git libopenmpi-dev openmpi-bin python3-dev \
+                  python3-venv sound-theme-freedesktop
 # The Python package must pass NumPy's and SciPy's own tests, which change between releases.
 PYTHON_PACKAGES := hypothesis matplotlib mypy numpy~=2.4.0 pypng pytest ruff scipy~=1.17.0 soundfile
 

@@ -3,7 +3,6 @@
 module defft
     use, intrinsic :: iso_c_binding
     implicit none
-    private :: c_problem_init, c_problem_parse, c_plan_explain, c_last_error, c_strlen
 
     integer, parameter :: DEFFT_MAX_AXES = 8
     integer(c_int64_t), parameter :: DEFFT_NO_LIMIT = huge(0_c_int64_t)
@@ -96,38 +95,6 @@ module defft
             type(c_ptr), value :: to, from
             integer(c_size_t), value :: bytes
         end function
-
-        subroutine c_problem_init(problem, size, kind, rank, shape, mask, memory) &
-            bind(c, name="defft_problem_init")
-            import
-            type(defft_problem), intent(out) :: problem
-            integer(c_size_t), value :: size
-            integer(c_int), value :: kind, rank, mask, memory
-            integer(c_int64_t), intent(in) :: shape(*)
-        end subroutine
-
-        integer(c_int) function c_problem_parse(text, problem) bind(c, name="defft_problem_parse")
-            import
-            character(kind=c_char), intent(in) :: text(*)
-            type(defft_problem), intent(inout) :: problem
-        end function
-
-        integer(c_size_t) function c_plan_explain(plan, text, capacity) &
-            bind(c, name="defft_plan_explain")
-            import
-            type(c_ptr), value :: plan
-            character(kind=c_char), intent(out) :: text(*)
-            integer(c_size_t), value :: capacity
-        end function
-
-        type(c_ptr) function c_last_error() bind(c, name="defft_last_error")
-            import
-        end function
-
-        integer(c_size_t) function c_strlen(text) bind(c, name="strlen")
-            import
-            type(c_ptr), value :: text
-        end function
     end interface
 
 contains
@@ -140,6 +107,16 @@ contains
         integer, intent(in), optional :: dims(:)
         type(defft_problem) :: problem
         integer :: rank, mask, dim
+        interface
+            subroutine c_problem_init(problem, size, kind, rank, shape, mask, memory) &
+                bind(c, name="defft_problem_init")
+                import
+                type(defft_problem), intent(out) :: problem
+                integer(c_size_t), value :: size
+                integer(c_int), value :: kind, rank, mask, memory
+                integer(c_int64_t), intent(in) :: shape(*)
+            end subroutine
+        end interface
 
         rank = size(shape)
         mask = 0
@@ -160,6 +137,14 @@ contains
     integer(c_int) function defft_problem_parse(text, problem)
         character(*), intent(in) :: text
         type(defft_problem), intent(out) :: problem
+        interface
+            integer(c_int) function c_problem_parse(text, problem) &
+                bind(c, name="defft_problem_parse")
+                import
+                character(kind=c_char), intent(in) :: text(*)
+                type(defft_problem), intent(inout) :: problem
+            end function
+        end interface
 
         problem%size = c_sizeof(problem)
         defft_problem_parse = c_problem_parse(text//c_null_char, problem)
@@ -170,6 +155,15 @@ contains
         character(:), allocatable :: text
         character(kind=c_char) :: nothing(1)
         integer(c_size_t) :: length
+        interface
+            integer(c_size_t) function c_plan_explain(plan, text, capacity) &
+                bind(c, name="defft_plan_explain")
+                import
+                type(c_ptr), value :: plan
+                character(kind=c_char), intent(out) :: text(*)
+                integer(c_size_t), value :: capacity
+            end function
+        end interface
 
         length = c_plan_explain(plan, nothing, 0_c_size_t)
         allocate (character(length + 1) :: text)
@@ -179,6 +173,11 @@ contains
 
     function defft_last_error() result(message)
         character(:), allocatable :: message
+        interface
+            type(c_ptr) function c_last_error() bind(c, name="defft_last_error")
+                import
+            end function
+        end interface
 
         message = defft_string(c_last_error())
     end function
@@ -188,6 +187,12 @@ contains
         type(c_ptr), intent(in) :: pointer
         character(:), allocatable :: text
         character(kind=c_char), pointer :: characters(:)
+        interface
+            integer(c_size_t) function c_strlen(text) bind(c, name="strlen")
+                import
+                type(c_ptr), value :: text
+            end function
+        end interface
 
         call c_f_pointer(pointer, characters, [c_strlen(pointer)])
         allocate (character(size(characters)) :: text)

@@ -1,10 +1,10 @@
-! Fortran's view of defft_mpi.h. The problem is C's, with its axes slowest first; defft_mpi_array
+! Fortran's view of defft_mpi.h. The types are C's, with their axes slowest first; defft_mpi_array
 ! and the bounds of a block are in Fortran's order.
 module defft_mpi
     use, intrinsic :: iso_c_binding
     use defft
     implicit none
-    private :: c_block, c_input_block, c_output_block, c_mpi_last_error, take_bounds
+    private :: take_bounds
 
     enum, bind(c)
         enumerator :: DEFFT_MPI_NATURAL, DEFFT_MPI_TRANSPOSED_OUT, DEFFT_MPI_TRANSPOSED_IN
@@ -19,7 +19,7 @@ module defft_mpi
         integer(c_int64_t) :: rank = 0, shape(3) = 0
     end type
 
-    type, bind(c) :: c_block
+    type, bind(c) :: defft_mpi_block
         integer(c_int64_t) :: start(3), count(3), elements
     end type
 
@@ -43,18 +43,14 @@ module defft_mpi
             type(c_ptr), value :: plan, in, out, stream
         end function
 
-        type(c_block) function c_input_block(plan) bind(c, name="defft_mpi_input_block")
+        type(defft_mpi_block) function defft_mpi_input_block(plan) bind(c)
             import
             type(c_ptr), value :: plan
         end function
 
-        type(c_block) function c_output_block(plan) bind(c, name="defft_mpi_output_block")
+        type(defft_mpi_block) function defft_mpi_output_block(plan) bind(c)
             import
             type(c_ptr), value :: plan
-        end function
-
-        type(c_ptr) function c_mpi_last_error() bind(c, name="defft_mpi_last_error")
-            import
         end function
     end interface
 
@@ -80,18 +76,18 @@ contains
         type(c_ptr), intent(in) :: plan
         integer, intent(out) :: lower(:), upper(:)
 
-        call take_bounds(c_input_block(plan), lower, upper)
+        call take_bounds(defft_mpi_input_block(plan), lower, upper)
     end subroutine
 
     subroutine defft_mpi_output_bounds(plan, lower, upper)
         type(c_ptr), intent(in) :: plan
         integer, intent(out) :: lower(:), upper(:)
 
-        call take_bounds(c_output_block(plan), lower, upper)
+        call take_bounds(defft_mpi_output_block(plan), lower, upper)
     end subroutine
 
     subroutine take_bounds(part, lower, upper)
-        type(c_block), intent(in) :: part
+        type(defft_mpi_block), intent(in) :: part
         integer, intent(out) :: lower(:), upper(:)
 
         lower = int(part%start(size(lower):1:-1)) + 1
@@ -100,6 +96,11 @@ contains
 
     function defft_mpi_last_error() result(message)
         character(:), allocatable :: message
+        interface
+            type(c_ptr) function c_mpi_last_error() bind(c, name="defft_mpi_last_error")
+                import
+            end function
+        end interface
 
         message = defft_string(c_mpi_last_error())
     end function

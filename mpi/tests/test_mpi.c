@@ -171,7 +171,7 @@ static void test_each_allocation_failing_on_one_rank(void **state) {
     expect_everywhere(allowed > 1);
 }
 
-static int run_tests(bool on_gpu) {
+static int run_group(bool on_gpu) {
     const struct CMUnitTest gpu_tests[] = {cmocka_unit_test(test_device_ranks)};
     const struct CMUnitTest cpu_tests[] = {
         cmocka_unit_test(test_host_ranks),
@@ -197,7 +197,7 @@ int main(int argc, char **argv) {
     if (ranks != RANKS || argc != 2)
         (void)fputs("usage: mpirun -n 6 test_mpi cpu|gpu\n", stderr);
     else if (me == 0 || freopen("/dev/null", "w", stdout))
-        failures = run_tests(strcmp(argv[1], "gpu") == 0);
+        failures = run_group(strcmp(argv[1], "gpu") == 0);
     MPI_Finalize();
     return failures;
 }

@@ -21,6 +21,3 @@ add_executable(test_ptxas test_ptxas.c)
 target_link_libraries(test_ptxas PRIVATE suite ${CMOCKA_LIBRARY})
 add_test(NAME ptxas COMMAND test_ptxas $<$<BOOL:${PTXAS}>:${PTXAS}> COMMAND_EXPAND_LISTS)
 set_tests_properties(ptxas PROPERTIES SKIP_RETURN_CODE 77 LABELS unsanitized)
-
-# Until both back ends are in the tree.
-target_link_options(suite INTERFACE -no-pie LINKER:--unresolved-symbols=ignore-all)
