@@ -125,18 +125,18 @@ static butterfly_work work_of_stage(const shape *s, const pass *p, int stage) {
             int loaded = twiddles_loaded(radix, bins, complex_bytes(p));
             work.arithmetic += 4 * (points * (radix - 1) / radix + radix - 1 - loaded);
             work.table_loads += loaded;
-            work.scratch = (int)max64(work.scratch, 6);
+            work.scratch = (int)max64(work.scratch, max64(6, radix - 20));
         }
     }
     return work;
 }
 
 static butterfly_work work_of_turn(butterfly_work one_way, int radix) {
-    bool keeps = radix <= SHARED_TWIDDLE_RADIX;
+    bool keeps = radix <= KEPT_TWIDDLE_RADIX;
     double products = one_way.table_loads > 0 ? 4 * (radix - 1 - one_way.table_loads) : 0;
     return (butterfly_work){.arithmetic = 2 * one_way.arithmetic + 4 * radix - (keeps ? products : 0),
                             .table_loads = (keeps ? 1 : 2) * one_way.table_loads + radix,
-                            .scratch = keeps ? 2 * radix : one_way.scratch + 4};
+                            .scratch = keeps ? 2 * radix : one_way.scratch + radix / 2};
 }
 
 /* Instructions for each point that a port moves. */
@@ -159,8 +159,10 @@ shape_demand demand_of_shape(const shape *s, const pass *p, const gpu_device *de
         butterfly_work work = work_of_stage(s, p, stage);
         if (visits[v].forward && visits[v].backward)
             work = work_of_turn(work, points);
-        if (p->conv.method == RADER && stage == 0)
-            work.scratch += points / 2;
+        if (p->conv.is_end[TIME] && stage == 0)
+            work.scratch += points / 3;
+        if (p->fold && stage > 0 && stage == s->stages - 1 && pass_active_dims(p) > 1)
+            work.scratch += 12;
         double exchanges = (v > 0) + (v + 1 < out.visits), moves = exchanges * points;
         for (side at = TIME; at <= FREQ; at++)
             if (v == (at == source_side(p) ? 0 : out.visits - 1))

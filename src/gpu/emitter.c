@@ -39,8 +39,11 @@ ir_ref emit_origin(emitter *e, const pass *p, int d, level from) {
 int emit_complex_bytes(const emitter *e) { return 2 * type_bytes(e->tables.precision); }
 
 ir_ref emit_table_address(emitter *e, int64_t offset, ir_ref index, int entry_bytes) {
-    ir_ref table = ir_offset(e->ir, ir_pointer_param(e->ir, GPU_PARAM_TABLE), offset);
-    return ir_add_scaled(e->ir, table, index, entry_bytes);
+    ir_ref table = ir_pointer_param(e->ir, GPU_PARAM_TABLE);
+    /* This adds zero. If the assembler knew, it would hold the first reading in registers. */
+    if (e->rereading)
+        table = ir_add(e->ir, table, ir_rem(e->ir, table, 256));
+    return ir_add_scaled(e->ir, ir_offset(e->ir, table, offset), index, entry_bytes);
 }
 
 cvalue emit_table_entry(emitter *e, int64_t offset, ir_ref index, ir_ref condition) {

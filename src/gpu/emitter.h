@@ -33,6 +33,7 @@ typedef struct {
     ir_ref unit[LEVELS]; /* the number of the current chunk, group and tile */
     ir_ref enabled;      /* false where a ring has no work for this pass */
     ir_ref ring_slot;    /* the address of the current chunk's link */
+    bool rereading;      /* tables, on the way back through a convolution */
     ir_ref inbox;        /* where a cluster's next link announces itself */
 
     /* What has happened since the last barrier, and so must not be overtaken. */

@@ -174,6 +174,7 @@ static void emit_visit(emitter *e, const tile *t, visit v, bool first, bool last
     stage s;
     stage_begin(&s, e, t, v);
     buffer destination = last ? t->pass.port[sink_side(&t->pass)].buffer : BUFFER_SHARED;
+    e->rereading = !v.forward;
     load(&s, first, destination == BUFFER_RING && e->opens_slot);
     if (destination == BUFFER_REMOTE)
         ir_effect(e->ir, IR_CLUSTER_ARRIVE, 0, 0);

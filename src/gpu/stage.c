@@ -94,12 +94,11 @@ static void twiddle(const stage *s, site *b, int i, int sign) {
     if (weight == 1)
         return;
     cvalue w[BUTTERFLY_MAX];
-    bool reuse = s->visit.forward && s->visit.backward && sign > 0 && radix <= SHARED_TWIDDLE_RADIX;
-    emit_twiddles(s->e, radix, bin, weight * radix, reuse ? -sign : sign, w);
+    emit_twiddles(s->e, radix, bin, weight * radix, w);
     for (int r = 0; r < s->radix; r++) {
         int t = register_digit(s, i, r);
         if (t > 0 && register_is_live(s, r, i))
-            b->values[r] = c_mul(s->e->ir, b->values[r], reuse ? c_conj(s->e->ir, w[t]) : w[t]);
+            b->values[r] = c_mul(s->e->ir, b->values[r], sign < 0 ? w[t] : c_conj(s->e->ir, w[t]));
     }
 }
 
@@ -143,14 +142,17 @@ void stage_transform(const stage *s, site *b) {
     const pass *p = &s->t->pass;
     if (knob[11] & 32) return;
     int count = s->t->shape.count, back_sign = p->conv.turns ? -p->sign : p->sign;
+    s->e->rereading = !s->visit.forward;
     for (int i = 0; s->visit.forward && i < count; i++) {
         if (s->pitch[i]) {
             twiddle(s, b, i, p->sign);
             butterflies(s, b, i, p->sign, TIME);
         }
     }
-    if (s->visit.forward && s->visit.backward)
+    if (s->visit.forward && s->visit.backward) {
         multiply_spectrum(s, b);
+        s->e->rereading = s->radix > KEPT_TWIDDLE_RADIX;
+    }
     for (int i = count - 1; s->visit.backward && i >= 0; i--) {
         if (s->pitch[i]) {
             butterflies(s, b, i, back_sign, FREQ);

@@ -19,7 +19,7 @@ static cvalue look_up(emitter *e, int64_t step, ir_ref index, int64_t order) {
     void *row = tables_claim(&e->tables, key, entries * emit_complex_bytes(e), &offset);
     const root_table *roots = row ? tables_roots(&e->tables, order) : NULL;
     for (int64_t j = 0; roots && j < entries; j++)
-        tables_set(&e->tables, row, j, root_table_at(roots, (step * j % order + order) % order));
+        tables_set(&e->tables, row, j, root_table_at(roots, step * j % order));
     return emit_table_entry(e, offset, index, ir_bool(e->ir, true));
 }
 
@@ -32,10 +32,10 @@ static cvalue power(emitter *e, int64_t step, ir_ref bin, int64_t order) {
     return c_mul(e->ir, low, look_up(e, step * fine, ir_div(e->ir, bin, fine), order));
 }
 
-void emit_twiddles(emitter *e, int radix, ir_ref bin, int64_t order, int sign, cvalue *w) {
+void emit_twiddles(emitter *e, int radix, ir_ref bin, int64_t order, cvalue *w) {
     bool all = loads_all(radix, ir_at(e->ir, bin)->high + 1, emit_complex_bytes(e));
     for (int t = 1; t < radix; t++) {
         int top = 1 << ilogb(t);
-        w[t] = all || t == top ? power(e, (int64_t)-sign * t, bin, order) : c_mul(e->ir, w[top], w[t - top]);
+        w[t] = all || t == top ? power(e, t, bin, order) : c_mul(e->ir, w[top], w[t - top]);
     }
 }

@@ -4,12 +4,11 @@
 
 #include "gpu/emitter.h"
 
-/* The turn of a convolution up to this radix does keep its twiddles. */
-enum { SHARED_TWIDDLE_RADIX = 10 };
+/* w[t] = exp(-2 pi i t bin / order) for 0 < t < radix. */
+void emit_twiddles(emitter *e, int radix, ir_ref bin, int64_t order, cvalue *w);
 
-/* w[t] = exp(sign 2 pi i t bin / order) for 0 < t < radix. Each sign has its own tables, so that
- * no factor is held in registers from a convolution's way out to its way back. */
-void emit_twiddles(emitter *e, int radix, ir_ref bin, int64_t order, int sign, cvalue *w);
+/* Up to this radix, the turn of a convolution keeps its twiddles for the way back. */
+enum { KEPT_TWIDDLE_RADIX = 10 };
 
 /* How many of those are read from a table when `bin` takes this many values. The rest are
  * products, which spare the cache. */
