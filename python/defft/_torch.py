@@ -56,7 +56,8 @@ class TorchLibrary(MutableLibrary):
         return int(x.data_ptr())
 
     def empty(self, like: Any, shape: Shape, dtype: Any) -> Any:
-        return like.new_empty(shape, dtype=dtype)
+        # PyTorch parses separate lengths faster than a tuple.
+        return like.new_empty(*shape, dtype=dtype) if shape else like.new_empty((), dtype=dtype)
 
     def run(self, plan: _core.Plan, workspace_bytes: int, x: Any, out: Any) -> None:
         device = x.get_device()
