@@ -1,5 +1,5 @@
 add_library(emulator STATIC arithmetic.c emulator.c memory.c ordering.c program.c scheduler.c
-                            traffic.c warp.c)
+                            synchronise.c traffic.c warp.c)
 target_link_libraries(emulator PUBLIC test_support)
 target_compile_options(emulator PRIVATE -fwrapv -ffp-contract=off -fno-strict-aliasing)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)

@@ -7,7 +7,7 @@
 
 #include <setjmp.h>
 
-enum { LANES = 32, MAX_THREADS = 1024, MAX_CLUSTER = 16 };
+enum { LANES = 32, MAX_THREADS = 1024, MAX_CLUSTER = 16, MAX_INBOXES = 8, INBOX_SIZE = 8 };
 
 typedef uint32_t lane_mask;
 
@@ -38,22 +38,37 @@ typedef struct {
     int32_t slot_count;
     slot *pool;
     int shared_grain; /* log2 of the narrowest shared access */
+    int workers;      /* the threads that partial barriers join; 0 if there are none */
     bool signals;     /* whether clusters can affect each other's progress */
 } program;
 
 /* ---- Who touched what ---- */
 
-/* A block's phase counts its barriers and cluster arrivals. */
+/* A thread's phase grows at each of its barriers and cluster arrivals. */
 typedef struct {
     uint32_t block; /* a serial number that grows across launches; 0 for no access */
     uint32_t phase : 21;
     uint32_t thread : 11;
 } stamp;
 
-enum { MAX_PHASE = (1 << 21) - 1, MANY_THREADS = (1 << 11) - 1, HOST_SERIAL = 1 };
+enum { MAX_PHASE = (1 << 21) - 1, HOST_SERIAL = 1 };
+
+/* Other values of stamp.thread. A send has the block of its inbox, and SENT + that inbox's number.
+ */
+enum { SENT = MAX_THREADS, MANY_WORKERS = SENT + MAX_INBOXES, MANY_THREADS };
+
+/* What one access touches. */
+typedef struct {
+    unsigned char *bytes;
+    struct cell *cells; /* NULL where nothing writes */
+    int cell_count;
+    bool written; /* before the execution began */
+    bool shared;
+    const char *name;
+} place;
 
 /* The history of one grain of memory: its last write, and two blocks' reads since then. */
-typedef struct {
+typedef struct cell {
     stamp writer, readers[2];
 } cell;
 
@@ -74,7 +89,7 @@ typedef struct {
 
 /* ---- The running machine ---- */
 
-typedef enum { WARP_READY, WARP_AT_BARRIER, WARP_DONE } warp_state;
+typedef enum { WARP_READY, WARP_AT_BARRIER, WARP_AT_WORKER_BARRIER, WARP_DONE } warp_state;
 
 typedef struct {
     struct block *block;
@@ -84,11 +99,17 @@ typedef struct {
     int32_t pc;
     warp_state state;
     lane_mask present, active;
-    lane_mask past_previous; /* lanes that have passed IR_AWAIT_PREVIOUS */
-    lane_mask acquiring;     /* lanes that have passed an IR_AWAIT since the last barrier */
-    uint32_t phase, released_phase;
+    lane_mask past_previous;  /* lanes that have passed IR_AWAIT_PREVIOUS */
+    lane_mask acquiring;      /* lanes that have passed an IR_AWAIT since the last barrier */
+    unsigned inboxes_awaited; /* a bit for each */
+    uint32_t phase;
     int64_t arrivals, waits, iterations;
 } warp;
+
+typedef struct {
+    int64_t address, missing_bytes;
+    stamp opener;
+} inbox;
 
 typedef struct block {
     struct cluster *cluster;
@@ -96,9 +117,11 @@ typedef struct block {
     int64_t index;
     uint32_t serial;
     int rank;
-    int running_warps, warps_at_barrier;
-    uint32_t barrier_phase;
-    int64_t waits_owed; /* cluster waits before it may exit, because others access its memory */
+    int running_warps;
+    uint32_t barrier_phase, worker_phase; /* begun by the last barrier of all, and of the workers */
+    inbox inboxes[MAX_INBOXES];
+    int inbox_count;
+    int64_t waits_owed; /* cluster waits before it may exit, because others read its memory */
     unsigned char *shared;
     cell *cells;
     vector_clock known;    /* to every thread */
@@ -110,7 +133,8 @@ enum { ARRIVALS_KEPT = 4 };
 
 typedef struct {
     int warps;
-    uint32_t phase[MAX_CLUSTER], released_phase[MAX_CLUSTER];
+    uint32_t phase[MAX_CLUSTER];
+    unsigned inboxes_awaited[MAX_CLUSTER];
 } arrival;
 
 typedef struct cluster {
@@ -178,6 +202,10 @@ void scheduler_free(launch *l);
 /* warp.c. Runs until the warp must wait, and says whether it got anywhere. */
 bool warp_run(warp *w);
 
+/* synchronise.c. False if the instruction has to be tried again later. */
+bool synchronise(warp *w, const instruction *in);
+void check_exit(const warp *w);
+
 /* arithmetic.c */
 void compute(warp *w, const instruction *in);
 void check_range(const warp *w, const ir_node *node, const slot *value);
@@ -186,10 +214,14 @@ void check_range(const warp *w, const ir_node *node, const slot *value);
 enum { REMOTE_SHIFT = 24 };
 void memory_access(warp *w, const instruction *in);
 uint32_t *memory_counter(warp *w, unsigned lane, int64_t address);
+void memory_open_inbox(warp *w, unsigned lane, int64_t address, int64_t bytes);
+/* The number of the block's inbox at this shared address. */
+int memory_inbox(const warp *w, unsigned lane, const block *owner, int64_t address);
 
 /* ordering.c */
-void order_read(const warp *w, unsigned lane, cell *cells, int count, const char *where);
-void order_write(const warp *w, unsigned lane, cell *cells, int count, const char *where);
+stamp stamp_of(const warp *w, unsigned lane);
+void order_read(const warp *w, unsigned lane, const place *p);
+void order_write(const warp *w, unsigned lane, const place *p, stamp writer);
 void order_signal(warp *w, unsigned lane, const uint32_t *address);
 void order_acquire(warp *w, unsigned lane, const uint32_t *address, int64_t value);
 void order_barrier(block *b);

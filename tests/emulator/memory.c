@@ -5,15 +5,6 @@
 
 #include <string.h>
 
-/* What one access touches. */
-typedef struct {
-    unsigned char *bytes;
-    cell *cells; /* NULL where nothing writes */
-    int cell_count;
-    bool written; /* before the execution began */
-    const char *name;
-} place;
-
 static _Noreturn void fault_outside(const warp *w, unsigned lane, int64_t address, int size) {
     const emulator *e = w->launch->emulator;
     const emulator_buffer *nearest = &w->launch->table.buffer;
@@ -59,23 +50,22 @@ static place shared_place(const warp *w, unsigned lane, const block *b, int64_t 
               "access out of bounds: %d bytes at offset %ld of shared memory, which has %d", size,
               (long)address, l->kernel->shared_bytes);
     int grain = l->program.shared_grain;
-    return (place){b->shared + address, b->cells + (address >> grain), size >> grain, false,
+    return (place){b->shared + address, b->cells + (address >> grain), size >> grain, false, true,
                    "shared memory"};
 }
 
-static place cluster_place(const warp *w, unsigned lane, int64_t address, int size) {
+static int64_t local_address(int64_t remote) { return remote & ((1 << REMOTE_SHIFT) - 1); }
+
+static block *remote_block(const warp *w, unsigned lane, int64_t address) {
     int64_t rank = (address >> REMOTE_SHIFT) - 1;
     if (rank < 0 || rank >= w->launch->kernel->cluster)
         fault(w, lane, "access out of bounds: rank %ld is outside the cluster", (long)rank);
     block *target = &w->block->cluster->blocks[rank];
-    if (target != w->block) {
-        if (w->waits == 0)
-            fault(w, lane, "remote access to rank %ld, which may not have started", (long)rank);
-        if (target->running_warps == 0)
-            fault(w, lane, "remote access to rank %ld after it exits", (long)rank);
-        target->waits_owed = max64(target->waits_owed, w->arrivals + 1);
-    }
-    return shared_place(w, lane, target, address & ((1 << REMOTE_SHIFT) - 1), size);
+    if (target != w->block && w->waits == 0)
+        fault(w, lane, "remote access to rank %ld, which may not have started", (long)rank);
+    if (target->running_warps == 0)
+        fault(w, lane, "remote access to rank %ld after it exits", (long)rank);
+    return target;
 }
 
 static place find_place(const warp *w, unsigned lane, int space, int64_t address, int size) {
@@ -84,7 +74,7 @@ static place find_place(const warp *w, unsigned lane, int space, int64_t address
     if (space == IR_SHARED)
         return shared_place(w, lane, w->block, address, size);
     if (space == IR_CLUSTER)
-        return cluster_place(w, lane, address, size);
+        return shared_place(w, lane, remote_block(w, lane, address), local_address(address), size);
     return global_place(w, lane, space, address, size);
 }
 
@@ -94,12 +84,57 @@ static void note_read(const warp *w, unsigned lane, const place *p) {
     for (int i = 0; i < p->cell_count; i++)
         if (!p->written && !p->cells[i].writer.block)
             fault(w, lane, "read of an unwritten part of %s", p->name);
-    order_read(w, lane, p->cells, p->cell_count, p->name);
+    order_read(w, lane, p);
 }
 
 static void require_writable(const warp *w, unsigned lane, const place *p) {
     if (!p->cells)
         fault(w, lane, "write to %s, which is read-only", p->name);
+}
+
+void memory_open_inbox(warp *w, unsigned lane, int64_t address, int64_t bytes) {
+    enum { MOST_BYTES = (1 << 20) - 1 };
+    block *b = w->block;
+    place p = find_place(w, lane, IR_SHARED, address, INBOX_SIZE);
+    if (bytes < 0 || bytes > MOST_BYTES || b->inbox_count == MAX_INBOXES)
+        fault(w, lane, "inbox number %d expects %ld bytes", b->inbox_count, (long)bytes);
+    for (int i = 0; i < b->inbox_count; i++)
+        if (b->inboxes[i].address == address)
+            fault(w, lane, "an inbox is opened twice");
+    order_write(w, lane, &p, stamp_of(w, lane));
+    b->inboxes[b->inbox_count++] = (inbox){address, bytes, stamp_of(w, lane)};
+}
+
+/* Using an inbox counts as a read of it, which its opening must precede. */
+int memory_inbox(const warp *w, unsigned lane, const block *owner, int64_t address) {
+    for (int i = 0; i < owner->inbox_count; i++) {
+        if (owner->inboxes[i].address != address)
+            continue;
+        place p = shared_place(w, lane, owner, address, INBOX_SIZE);
+        p.name = "an inbox";
+        for (int c = 0; c < p.cell_count; c++)
+            if (memcmp(&p.cells[c].writer, &owner->inboxes[i].opener, sizeof(stamp)) != 0)
+                fault(w, lane, "an inbox has been overwritten");
+        order_read(w, lane, &p);
+        return i;
+    }
+    fault(w, lane, "an inbox at %ld of rank %d has not been opened", (long)address, owner->rank);
+}
+
+static stamp count_send(const warp *w, unsigned lane, int64_t address, int64_t to_inbox, int size) {
+    block *target = remote_block(w, lane, address);
+    if (remote_block(w, lane, to_inbox) != target)
+        fault(w, lane, "a send is counted in an inbox of another block");
+    int number = memory_inbox(w, lane, target, local_address(to_inbox));
+    target->inboxes[number].missing_bytes -= size;
+    if (target->inboxes[number].missing_bytes < 0)
+        fault(w, lane, "an inbox of rank %d gets more bytes than it expects", target->rank);
+    return (stamp){target->serial, 0, SENT + number};
+}
+
+static void hold_back_exit(const warp *w, block *target) {
+    if (target != w->block)
+        target->waits_owed = max64(target->waits_owed, w->arrivals + 1);
 }
 
 static void load_part(const instruction *in, const void *from, slot *to, unsigned lane) {
@@ -141,6 +176,8 @@ static void load(warp *w, const instruction *in, const int64_t *addresses, lane_
     EACH_LANE(lane, lanes) {
         place p = find_place(w, lane, access.space, addresses[lane], size);
         note_read(w, lane, &p);
+        if (access.space == IR_CLUSTER)
+            hold_back_exit(w, remote_block(w, lane, addresses[lane]));
         load_part(in, p.bytes, first, lane);
         if (access.parts == 2)
             load_part(in, p.bytes + size / 2, second, lane);
@@ -153,7 +190,11 @@ static void store(warp *w, const instruction *in, const int64_t *addresses, lane
     EACH_LANE(lane, lanes) {
         place p = find_place(w, lane, access.space, addresses[lane], size);
         require_writable(w, lane, &p);
-        order_write(w, lane, p.cells, p.cell_count, p.name);
+        stamp writer = stamp_of(w, lane);
+        if (access.space == IR_CLUSTER)
+            writer =
+                count_send(w, lane, addresses[lane], operand(w, in->args[4])->integer[lane], size);
+        order_write(w, lane, &p, writer);
         store_part(in, p.bytes, operand(w, in->args[2]), lane);
         if (access.parts == 2)
             store_part(in, p.bytes + size / 2, operand(w, in->args[3]), lane);

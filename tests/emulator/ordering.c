@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-static stamp stamp_of(const warp *w, unsigned lane) {
+stamp stamp_of(const warp *w, unsigned lane) {
     return (stamp){w->block->serial, w->phase, w->first_thread + lane};
 }
 
@@ -15,35 +15,63 @@ static vector_clock clock_of(const warp *w, unsigned lane) {
     return w->acquiring >> lane & 1 ? w->block->acquired : w->block->known;
 }
 
-/* A cluster arrival always orders earlier reads, but earlier writes only if it releases. */
-static bool ordered_across_blocks(const warp *w, unsigned lane, stamp earlier, bool wrote) {
+/* What the access's block had done at the last cluster barrier that this warp has passed. */
+static const arrival *last_arrival(const warp *w, uint32_t rank) {
+    bool known = rank < (uint32_t)w->launch->kernel->cluster && w->waits > 0;
+    return known ? &w->block->cluster->arrivals[w->waits % ARRIVALS_KEPT] : NULL;
+}
+
+static bool is_send(stamp s) { return s.thread >= SENT && s.thread < SENT + MAX_INBOXES; }
+
+static bool is_worker(const warp *w, int thread) {
+    return thread < w->launch->program.workers || thread == MANY_WORKERS;
+}
+
+/* No barrier completes a send: only its receiver's wait does. */
+static bool send_has_landed(const warp *w, stamp send) {
+    uint32_t rank = send.block - w->block->cluster->blocks[0].serial;
+    const arrival *last = last_arrival(w, rank);
+    unsigned awaited = last ? last->inboxes_awaited[rank] : 0;
+    if (send.block == w->block->serial)
+        awaited |= w->inboxes_awaited;
+    return awaited >> (send.thread - SENT) & 1;
+}
+
+/* A cluster barrier orders every access but a write to global memory. */
+static bool ordered_across_blocks(const warp *w, unsigned lane, stamp earlier, bool global_write) {
     const launch *l = w->launch;
-    const cluster *c = w->block->cluster;
-    uint32_t rank = earlier.block - c->blocks[0].serial;
-    if (rank < (uint32_t)l->kernel->cluster && w->waits > 0) {
-        const arrival *last = &c->arrivals[w->waits % ARRIVALS_KEPT];
-        if (earlier.phase < (wrote ? last->released_phase[rank] : last->phase[rank]))
-            return true;
-    }
+    uint32_t rank = earlier.block - w->block->cluster->blocks[0].serial;
+    const arrival *last = last_arrival(w, rank);
+    if (last && !global_write && earlier.phase < last->phase[rank])
+        return true;
     return l->program.signals && earlier.phase < clock_of(w, lane)[earlier.block - l->first_serial];
 }
 
-static inline bool ordered(const warp *w, unsigned lane, stamp earlier, bool wrote) {
+static inline bool ordered(const warp *w, unsigned lane, stamp earlier, bool global_write) {
+    const block *b = w->block;
     if (earlier.block < w->launch->first_serial)
         return true;
-    if (earlier.block == w->block->serial &&
-        (earlier.phase < w->block->barrier_phase || earlier.thread == w->first_thread + lane))
+    if (is_send(earlier))
+        return send_has_landed(w, earlier);
+    if (earlier.block == b->serial &&
+        (earlier.phase < b->barrier_phase || earlier.thread == w->first_thread + lane ||
+         (earlier.phase < b->worker_phase && is_worker(w, earlier.thread) &&
+          is_worker(w, w->first_thread))))
         return true;
-    return ordered_across_blocks(w, lane, earlier, wrote);
+    return ordered_across_blocks(w, lane, earlier, global_write);
 }
 
-static _Noreturn void race(const warp *w, unsigned lane, const char *where, const char *sequence,
+static _Noreturn void race(const warp *w, unsigned lane, const place *p, const char *sequence,
                            stamp earlier) {
+    unsigned index = earlier.block - w->launch->first_serial;
     char who[32] = "several threads";
-    if (earlier.thread != MANY_THREADS)
+    if (is_send(earlier))
+        fault(w, lane, "race on %s: %s sent to inbox %d of block %u", p->name, sequence,
+              earlier.thread - SENT, index);
+    if (earlier.thread < MAX_THREADS)
         (void)snprintf(who, sizeof who, "thread %d", earlier.thread);
-    fault(w, lane, "race on %s: %s by %s of block %u in phase %d", where, sequence, who,
-          earlier.block - w->launch->first_serial, earlier.phase);
+    fault(w, lane, "race on %s: %s by %s of block %u in phase %d", p->name, sequence, who, index,
+          earlier.phase);
 }
 
 static void add_reader(const warp *w, unsigned lane, cell *c) {
@@ -52,29 +80,31 @@ static void add_reader(const warp *w, unsigned lane, cell *c) {
     if (ordered(w, lane, *kept, false)) {
         *kept = now;
     } else if (kept->block == now.block) {
-        *kept = (stamp){now.block, max64(kept->phase, now.phase), MANY_THREADS};
+        bool workers = is_worker(w, kept->thread) && is_worker(w, now.thread);
+        *kept = (stamp){now.block, max64(kept->phase, now.phase),
+                        workers ? MANY_WORKERS : MANY_THREADS};
     } else {
         c->readers[1] = *kept;
         *kept = now;
     }
 }
 
-void order_read(const warp *w, unsigned lane, cell *cells, int count, const char *where) {
-    for (cell *c = cells; c < cells + count; c++) {
-        if (!ordered(w, lane, c->writer, true))
-            race(w, lane, where, "read after a write", c->writer);
+void order_read(const warp *w, unsigned lane, const place *p) {
+    for (cell *c = p->cells; c < p->cells + p->cell_count; c++) {
+        if (!ordered(w, lane, c->writer, !p->shared))
+            race(w, lane, p, "read after a write", c->writer);
         add_reader(w, lane, c);
     }
 }
 
-void order_write(const warp *w, unsigned lane, cell *cells, int count, const char *where) {
-    for (cell *c = cells; c < cells + count; c++) {
-        if (!ordered(w, lane, c->writer, true))
-            race(w, lane, where, "write after a write", c->writer);
+void order_write(const warp *w, unsigned lane, const place *p, stamp writer) {
+    for (cell *c = p->cells; c < p->cells + p->cell_count; c++) {
+        if (!ordered(w, lane, c->writer, !p->shared))
+            race(w, lane, p, "write after a write", c->writer);
         for (int i = 0; i < COUNT_OF(c->readers); i++)
             if (!ordered(w, lane, c->readers[i], false))
-                race(w, lane, where, "write after a read", c->readers[i]);
-        *c = (cell){.writer = stamp_of(w, lane)};
+                race(w, lane, p, "write after a read", c->readers[i]);
+        *c = (cell){.writer = writer};
     }
 }
 
@@ -92,7 +122,8 @@ static counter *counter_at(launch *l, const uint32_t *address) {
     return &l->counters[l->counter_count++];
 }
 
-/* A signal releases what its block did before the last barrier, and all that its thread knows. */
+/* A signal releases what its block did before its last whole barrier, and all that its thread
+ * knows. */
 void order_signal(warp *w, unsigned lane, const uint32_t *address) {
     launch *l = w->launch;
     counter *c = counter_at(l, address);

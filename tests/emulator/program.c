@@ -221,10 +221,20 @@ static void add_instruction(decoder *d, program *p, ir_ref ref) {
             d->free_slots[d->free_count++] = d->notes[dying].slots[i];
 }
 
-static void note_features(program *p, const ir_node *node) {
+static void note_features(decoder *d, program *p, ir_ref ref) {
+    const ir_node *node = &d->nodes[ref];
     bool accesses = node->op == IR_LOAD || node->op == IR_STORE;
     if (accesses && (node->access.space == IR_SHARED || node->access.space == IR_CLUSTER))
         p->shared_grain = (int)min64(p->shared_grain, __builtin_ctz(access_bytes(node->access)));
+    if (node->op == IR_BARRIER && node->integer) {
+        require(d, node->integer % LANES == 0 && (!p->workers || p->workers == node->integer), ref,
+                "a barrier of part of a warp, or of other threads than the kernel's workers");
+        p->workers = (int)node->integer;
+    }
+    if (node->op == IR_STORE && node->access.space == IR_CLUSTER)
+        require(d, node->args[4], ref, "a remote store without an inbox");
+    if (node->op == IR_INBOX_OPEN)
+        p->shared_grain = (int)min64(p->shared_grain, __builtin_ctz(INBOX_SIZE));
     p->signals |= node->op == IR_TICKET || node->op == IR_SIGNAL || node->op == IR_AWAIT;
 }
 
@@ -242,7 +252,7 @@ static void translate(decoder *d, program *p, const uint64_t *params) {
         const ir_node *node = &d->nodes[ref];
         if (!runs(node))
             continue;
-        note_features(p, node);
+        note_features(d, p, ref);
         if (is_pooled(node))
             pool_value(d, p, ref, params);
         else

@@ -37,7 +37,8 @@ static void start_block(launch *l, block *b, int64_t index) {
     b->index = index;
     b->serial = l->first_serial + (uint32_t)index;
     b->running_warps = l->warps_per_block;
-    b->barrier_phase = 0;
+    b->barrier_phase = b->worker_phase = 0;
+    b->inbox_count = 0;
     b->waits_owed = 0;
     memset(b->cells, 0, shared_cells(l) * sizeof(cell));
     memset(b->known, 0, clock_entries(l) * sizeof *b->known);
@@ -127,7 +128,7 @@ static void report_deadlock(const launch *l) {
     for (int i = 0; i < count * l->warps_per_block; i++) {
         const warp *w = &resident_block(l, i / l->warps_per_block)->warps[i % l->warps_per_block];
         /* A warp at a barrier is usually waiting for the one that matters. */
-        if (w->state == WARP_READY || (w->state == WARP_AT_BARRIER && !stuck))
+        if (w->state == WARP_READY || (w->state != WARP_DONE && !stuck))
             stuck = w;
     }
     if (stuck)

@@ -79,12 +79,12 @@ static void reverse(rig *r, int flaw) {
              ir_below(r->ir, r->thread, flaw == HALF_WRITTEN ? 20 : RIG_THREADS), &value);
     if (flaw != NO_BARRIER)
         rig_do(r, IR_BARRIER);
-    if (flaw == SOME_LANES || flaw == SOME_WARPS)
-        barrier_of_threads_below(r, flaw == SOME_LANES ? 16 : 32);
     put_output(r, rig_load(r, IR_SHARED, rig_at(r, 0, opposite_thread(r))));
     if (flaw != NO_SECOND_BARRIER)
         rig_do(r, IR_BARRIER);
     rig_store(r, IR_SHARED, own, value);
+    if (flaw == SOME_LANES || flaw == SOME_WARPS)
+        barrier_of_threads_below(r, flaw == SOME_LANES ? 16 : 32);
 }
 
 /* Lockstep would hide these races: each thread reads its neighbour in the same warp. */
@@ -106,9 +106,44 @@ static void shared_accesses_are_checked(void **state) {
     expect_fault(reverse, SMALL_SHARED, "out of bounds: 4 bytes at offset 156 of shared memory");
     expect_fault(reverse, HALF_WRITTEN, "unwritten part of shared memory");
     expect_fault(reverse, SOME_LANES, "divergent barrier");
-    expect_fault(reverse, SOME_WARPS, "divergent barrier");
+    expect_fault(reverse, SOME_WARPS, "deadlock");
     expect_fault(swap_neighbours, NO_BARRIER, "read after a write");
     expect_fault(swap_neighbours, NO_SECOND_BARRIER, "write after a read");
+}
+
+enum { WORKERS = 32 };
+enum { NO_WORKER_BARRIER = 1, READS_FOR_WORKERS, JOINS_WORKERS };
+
+static int reversed_among_workers(int i) { return WORKERS - 1 - i; }
+
+/* The first warp reverses its values behind a barrier of its own. The second then copies them out.
+ */
+static void two_roles(rig *r, int flaw) {
+    ir_code *ir = r->ir;
+    ir_ref lane = ir_rem(ir, r->thread, WORKERS), own = rig_at(r, 0, lane);
+    ir_effect(ir, IR_IF, ir_below(ir, r->thread, WORKERS), 0);
+    rig_store(r, IR_SHARED, own, own_input(r));
+    if (flaw == READS_FOR_WORKERS)
+        ir_barrier(ir, 0);
+    ir_barrier(ir, WORKERS);
+    ir_ref value = rig_load(r, IR_SHARED, rig_at(r, 0, ir_sub(ir, ir_int(ir, WORKERS - 1), lane)));
+    if (flaw != NO_WORKER_BARRIER)
+        ir_barrier(ir, WORKERS);
+    rig_store(r, IR_SHARED, own, value);
+    if (flaw != READS_FOR_WORKERS)
+        ir_barrier(ir, 0);
+    rig_do(r, IR_ELSE);
+    ir_barrier(ir, flaw == JOINS_WORKERS ? WORKERS : 0);
+    rig_store(r, IR_GLOBAL, rig_at(r, r->out, lane), rig_load(r, IR_SHARED, own));
+    rig_do(r, IR_END_IF);
+}
+
+static void partial_barriers_are_checked(void **state) {
+    (void)state;
+    expect_right(two_roles, RIG_THREADS - WORKERS, reversed_among_workers);
+    expect_fault(two_roles, NO_WORKER_BARRIER, "write after a read");
+    expect_fault(two_roles, READS_FOR_WORKERS, "race on shared memory");
+    expect_fault(two_roles, JOINS_WORKERS, "in the wrong ones");
 }
 
 enum { NO_ELSE = 1, DIVERGENT_BREAK, ESCAPED_VALUE };
@@ -217,6 +252,7 @@ static void half_floats_round_to_even(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(global_accesses_are_checked),
                                        cmocka_unit_test(shared_accesses_are_checked),
+                                       cmocka_unit_test(partial_barriers_are_checked),
                                        cmocka_unit_test(control_flow_is_checked),
                                        cmocka_unit_test(integer_ranges_are_checked),
                                        cmocka_unit_test(traffic_is_counted),

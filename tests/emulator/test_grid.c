@@ -8,14 +8,19 @@ static ir_ref row_element(rig *r, ir_ref base, ir_ref row) {
     return rig_at(r, base, ir_add_scaled(r->ir, r->thread, row, RIG_THREADS));
 }
 
-static void cluster_barrier(rig *r, bool release) {
-    ir_cluster_arrive(r->ir, release);
+static void cluster_barrier(rig *r) {
+    rig_do(r, IR_CLUSTER_ARRIVE);
     rig_do(r, IR_CLUSTER_WAIT);
 }
 
-static ir_ref in_next_block(rig *r, int step) {
-    ir_ref rank = ir_rem(r->ir, ir_offset(r->ir, r->block, step), CLUSTER);
-    return ir_remote(r->ir, rig_at(r, 0, r->thread), rank);
+static void in_first_thread(rig *r, ir_op op, ir_ref a, ir_ref b) {
+    ir_effect(r->ir, IR_IF, ir_equals(r->ir, r->thread, 0), 0);
+    ir_effect(r->ir, op, a, b);
+    rig_do(r, IR_END_IF);
+}
+
+static ir_ref in_later_block(rig *r, int step, ir_ref address) {
+    return ir_remote(r->ir, address, ir_rem(r->ir, ir_offset(r->ir, r->block, step), CLUSTER));
 }
 
 static int rotated(int i) {
@@ -25,7 +30,11 @@ static int rotated(int i) {
 
 enum {
     NOT_STARTED = 1,
-    NOT_RELEASED,
+    OPENED_LATE,
+    EXPECTS_MORE,
+    EXPECTS_LESS,
+    WRONG_INBOX,
+    BARRIER_FOR_INBOX,
     NOT_AWAITED,
     EXITS_EARLY,
     TWO_ARRIVALS,
@@ -33,18 +42,57 @@ enum {
     SMALL_CLUSTER
 };
 
-static void rotate_by_stores(rig *r, int flaw) {
+enum { ROW_BYTES = RIG_THREADS * sizeof(float), EXCHANGES = 2 };
+
+static ir_ref inbox_at(rig *r, int number) { return ir_int(r->ir, ROW_BYTES + 8 * number); }
+
+static void open_inboxes(rig *r, int flaw) {
+    int bytes = ROW_BYTES + 4 * (flaw == EXPECTS_MORE) - 4 * (flaw == EXPECTS_LESS);
+    r->kernel.shared_bytes += 8 * EXCHANGES;
+    for (int i = 0; i < EXCHANGES; i++)
+        in_first_thread(r, IR_INBOX_OPEN, inbox_at(r, i), ir_int(r->ir, bytes));
+}
+
+static void rotate_by_sends(rig *r, int flaw) {
     r->kernel.cluster = CLUSTER - (flaw == SMALL_CLUSTER);
     r->blocks = 2 * CLUSTER + (flaw == RAGGED_GRID);
+    ir_ref own = rig_at(r, 0, r->thread);
     ir_ref value = rig_load(r, IR_GLOBAL, row_element(r, r->in, r->block));
-    if (flaw == TWO_ARRIVALS)
-        ir_cluster_arrive(r->ir, false);
-    if (flaw != NOT_STARTED)
-        cluster_barrier(r, false);
-    rig_store(r, IR_CLUSTER, in_next_block(r, CLUSTER - 1), value);
-    cluster_barrier(r, flaw != NOT_RELEASED);
-    rig_store(r, IR_GLOBAL, row_element(r, r->out, r->block),
-              rig_load(r, IR_SHARED, rig_at(r, 0, r->thread)));
+    if (flaw == OPENED_LATE || flaw == TWO_ARRIVALS)
+        rig_do(r, IR_CLUSTER_ARRIVE);
+    open_inboxes(r, flaw);
+    for (int i = 0; i < EXCHANGES; i++) {
+        if (flaw == OPENED_LATE)
+            rig_do(r, IR_CLUSTER_WAIT);
+        else if (flaw != NOT_STARTED && !(flaw == NOT_AWAITED && i > 0))
+            cluster_barrier(r);
+        ir_send(r->ir, (ir_access){IR_CLUSTER, DEFFT_F32, 1, 0}, in_later_block(r, 1, own),
+                in_later_block(r, 1 + (flaw == WRONG_INBOX), inbox_at(r, i)), r->always, &value);
+        if (flaw == EXITS_EARLY)
+            return;
+        if (flaw == BARRIER_FOR_INBOX)
+            cluster_barrier(r);
+        else
+            ir_effect(r->ir, IR_INBOX_WAIT, inbox_at(r, i), 0);
+        value = rig_load(r, IR_SHARED, own);
+    }
+    rig_store(r, IR_GLOBAL, row_element(r, r->out, r->block), value);
+}
+
+static void inboxes_are_checked(void **state) {
+    (void)state;
+    expect_right(rotate_by_sends, 2 * CLUSTER * RIG_THREADS, rotated);
+    expect_fault(rotate_by_sends, NOT_STARTED, "may not have started");
+    expect_fault(rotate_by_sends, OPENED_LATE, "an inbox");
+    expect_fault(rotate_by_sends, EXPECTS_MORE, "deadlock");
+    expect_fault(rotate_by_sends, EXPECTS_LESS, "more bytes than it expects");
+    expect_fault(rotate_by_sends, WRONG_INBOX, "inbox of another block");
+    expect_fault(rotate_by_sends, BARRIER_FOR_INBOX, "read after a write sent");
+    expect_fault(rotate_by_sends, NOT_AWAITED, "race on shared memory");
+    expect_fault(rotate_by_sends, EXITS_EARLY, "exits");
+    expect_fault(rotate_by_sends, TWO_ARRIVALS, "unpaired cluster arrival");
+    expect_fault(rotate_by_sends, RAGGED_GRID, "bad launch");
+    expect_fault(rotate_by_sends, SMALL_CLUSTER, "outside the cluster");
 }
 
 static void rotate_by_loads(rig *r, int flaw) {
@@ -52,38 +100,26 @@ static void rotate_by_loads(rig *r, int flaw) {
     r->blocks = 2 * CLUSTER;
     ir_ref own = rig_at(r, 0, r->thread);
     rig_store(r, IR_SHARED, own, rig_load(r, IR_GLOBAL, row_element(r, r->in, r->block)));
-    cluster_barrier(r, true);
-    ir_ref value = rig_load(r, IR_CLUSTER, in_next_block(r, 1));
+    cluster_barrier(r);
+    ir_ref value = rig_load(r, IR_CLUSTER, in_later_block(r, 1, own));
     rig_store(r, IR_GLOBAL, row_element(r, r->out, r->block), value);
     if (flaw == EXITS_EARLY)
         return;
-    ir_cluster_arrive(r->ir, false);
+    rig_do(r, IR_CLUSTER_ARRIVE);
     if (flaw == NOT_AWAITED)
         rig_store(r, IR_SHARED, own, value);
     rig_do(r, IR_CLUSTER_WAIT);
     rig_store(r, IR_SHARED, own, value);
 }
 
-static void clusters_are_checked(void **state) {
+static void remote_loads_are_checked(void **state) {
     (void)state;
-    expect_right(rotate_by_stores, 2 * CLUSTER * RIG_THREADS, rotated);
     expect_right(rotate_by_loads, 2 * CLUSTER * RIG_THREADS, rotated);
-    expect_fault(rotate_by_stores, NOT_STARTED, "may not have started");
-    expect_fault(rotate_by_stores, NOT_RELEASED, "race on shared memory: read after a write");
-    expect_fault(rotate_by_stores, TWO_ARRIVALS, "unpaired cluster arrival");
-    expect_fault(rotate_by_stores, RAGGED_GRID, "bad launch");
-    expect_fault(rotate_by_stores, SMALL_CLUSTER, "outside the cluster");
     expect_fault(rotate_by_loads, NOT_AWAITED, "race on shared memory");
     expect_fault(rotate_by_loads, EXITS_EARLY, "exits");
 }
 
 enum { EARLY_SIGNAL = 1, UNSHARED_AWAIT, EARLY_REUSE, BLOCK_ORDER, UNZEROED };
-
-static void in_first_thread(rig *r, ir_op op, ir_ref a, ir_ref b) {
-    ir_effect(r->ir, IR_IF, ir_equals(r->ir, r->thread, 0), 0);
-    ir_effect(r->ir, op, a, b);
-    rig_do(r, IR_END_IF);
-}
 
 static ir_ref take_ticket(rig *r, int flaw) {
     ir_code *ir = r->ir;
@@ -134,7 +170,8 @@ static void counters_are_checked(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(clusters_are_checked),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(inboxes_are_checked),
+                                       cmocka_unit_test(remote_loads_are_checked),
                                        cmocka_unit_test(counters_are_checked)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

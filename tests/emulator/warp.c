@@ -1,4 +1,4 @@
-/* Steps one warp through the program: control flow, variables and synchronisation. */
+/* Steps one warp through the program: control flow and variables. */
 #include "emulator/machine.h"
 
 enum { MAX_ITERATIONS = 1 << 22 };
@@ -58,89 +58,6 @@ static void get_variable(warp *w, const instruction *in) {
     compute(w, in);
 }
 
-static void require_whole_warp(const warp *w) {
-    if (w->active != w->present)
-        fault(w, __builtin_ctz(w->active), "a divergent barrier");
-}
-
-static void next_phase(warp *w) {
-    require_whole_warp(w);
-    if (++w->phase > MAX_PHASE)
-        fault(w, 0, "a loop that does not end");
-}
-
-static void reach_barrier(warp *w) {
-    block *b = w->block;
-    next_phase(w);
-    w->state = WARP_AT_BARRIER;
-    if (++b->warps_at_barrier < w->launch->warps_per_block)
-        return;
-    for (warp *other = b->warps; other < b->warps + b->warps_at_barrier; other++) {
-        if (other->phase != w->phase || (other != w && other->pc != w->pc + 1))
-            fault(w, 0, "a divergent barrier: another warp waits at a different one");
-        other->state = WARP_READY;
-    }
-    b->warps_at_barrier = 0;
-    b->barrier_phase = w->phase;
-    order_barrier(b);
-}
-
-static void arrive(warp *w, bool release) {
-    arrival *arrivals = w->block->cluster->arrivals;
-    next_phase(w);
-    if (w->arrivals != w->waits)
-        fault(w, 0, "an unpaired cluster arrival");
-    if (release)
-        w->released_phase = w->phase;
-    arrival *this_one = &arrivals[++w->arrivals % ARRIVALS_KEPT];
-    arrivals[(w->arrivals + 1) % ARRIVALS_KEPT].warps = 0;
-    this_one->warps++;
-    this_one->phase[w->block->rank] = w->phase;
-    this_one->released_phase[w->block->rank] = w->released_phase;
-}
-
-static bool wait_for_cluster(warp *w) {
-    const launch *l = w->launch;
-    require_whole_warp(w);
-    if (w->arrivals != w->waits + 1)
-        fault(w, 0, "an unpaired cluster wait");
-    const arrival *awaited = &w->block->cluster->arrivals[w->arrivals % ARRIVALS_KEPT];
-    if (awaited->warps < l->kernel->cluster * l->warps_per_block)
-        return false;
-    w->waits++;
-    return true;
-}
-
-static uint32_t *counter_of(warp *w, const instruction *in, unsigned lane) {
-    return memory_counter(w, lane, operand(w, in->args[0])->integer[lane]);
-}
-
-static void take_ticket(warp *w, const instruction *in) {
-    slot *ticket = &w->slots[in->result[0]];
-    EACH_LANE(lane, w->active) { ticket->integer[lane] = (*counter_of(w, in, lane))++; }
-    check_range(w, &in->node, ticket);
-}
-
-static void send_signal(warp *w, const instruction *in) {
-    EACH_LANE(lane, w->active) {
-        uint32_t *address = counter_of(w, in, lane);
-        order_signal(w, lane, address);
-        ++*address;
-    }
-}
-
-static bool await_counter(warp *w, const instruction *in) {
-    const int64_t *least = operand(w, in->args[1])->integer;
-    EACH_LANE(lane, w->active) {
-        if (least[lane] < 0)
-            fault(w, lane, "an await of the negative count %ld", (long)least[lane]);
-        if (*counter_of(w, in, lane) < least[lane])
-            return false;
-    }
-    EACH_LANE(lane, w->active) { order_acquire(w, lane, counter_of(w, in, lane), least[lane]); }
-    return true;
-}
-
 static void steer(warp *w, const instruction *in) {
     switch (in->node.op) {
     case IR_IF:
@@ -164,36 +81,6 @@ static void steer(warp *w, const instruction *in) {
             fault(w, 0, "a loop that does not end");
         w->pc = in->opener;
     }
-}
-
-/* False if the instruction has to be tried again later. */
-static bool synchronise(warp *w, const instruction *in) {
-    switch (in->node.op) {
-    case IR_BARRIER:
-        reach_barrier(w);
-        break;
-    case IR_CLUSTER_ARRIVE:
-        arrive(w, in->node.integer == 1);
-        break;
-    case IR_CLUSTER_WAIT:
-        return wait_for_cluster(w);
-    case IR_TICKET:
-        take_ticket(w, in);
-        break;
-    case IR_SIGNAL:
-        send_signal(w, in);
-        break;
-    case IR_AWAIT:
-        return await_counter(w, in);
-    case IR_AWAIT_PREVIOUS:
-        w->past_previous |= w->active;
-        break;
-    case IR_ADMIT_FOLLOWING:
-        break;
-    default:
-        fault(w, 0, "unknown operation %d", in->node.op);
-    }
-    return true;
 }
 
 static bool step(warp *w, const instruction *in) {
@@ -220,8 +107,7 @@ static void finish(warp *w) {
     w->state = WARP_DONE;
     if (--b->running_warps > 0)
         return;
-    if (w->waits < b->waits_owed)
-        fault(w, 0, "a block exits while others may still access its shared memory");
+    check_exit(w);
     b->cluster->running_blocks--;
 }
 
