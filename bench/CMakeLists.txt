@@ -1,15 +1,15 @@
-# The GPU benchmark, and the kit that it shares with the tuning tool. Both need the CUDA toolkit.
-find_package(CUDAToolkit QUIET)
-if(NOT CUDAToolkit_NVCC_EXECUTABLE OR DEFFT_SANITIZE)
-  return()
-endif()
-
 # cases.tsv is compiled in, so that the programs run from any folder.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cases.tsv)
 file(STRINGS cases.tsv cases REGEX "^[a-z0-9-]+\t")
 list(TRANSFORM cases REPLACE "(.+)\t(.+)" "{\"\\1\", \"\\2\"},")
 list(JOIN cases "\n" cases)
 file(CONFIGURE OUTPUT cases.inc CONTENT "${cases}\n")
+
+# The GPU benchmark, and the kit that it shares with the tuning tool. Both need the CUDA toolkit.
+find_package(CUDAToolkit QUIET)
+if(NOT CUDAToolkit_NVCC_EXECUTABLE OR DEFFT_SANITIZE)
+  return()
+endif()
 
 # One command in place of CMake's CUDA language, which would hand the C compiler's flags to nvcc.
 set(DEFFT_BENCH_ARCH -arch=sm_75 -gencode=arch=compute_90,code=sm_90
@@ -29,6 +29,10 @@ target_link_libraries(defft_bench_kit PUBLIC CUDA::cudart_static stdc++ m)
 file(GLOB sources CONFIGURE_DEPENDS gpu/*.c)
 add_executable(defft-bench ${sources})
 target_link_libraries(defft-bench PRIVATE defft_bench_kit defft_static CUDA::cufft pthread)
+
+add_test(NAME bench_cases COMMAND defft-bench --list listed fresh lengths changing-long)
+set_tests_properties(bench_cases PROPERTIES PASS_REGULAR_EXPRESSION
+  "^story\ti2c:50000:4000\n.*\nfresh-3d\t.*\nlengths-real\tr2c:.*\nchanging-long\tr2c:[0-9]+:4\n$")
 
 find_path(VKFFT_INCLUDE_DIR vkFFT.h PATH_SUFFIXES vkFFT)
 if(VKFFT_INCLUDE_DIR)

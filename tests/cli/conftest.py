@@ -11,12 +11,17 @@ class Cli:
 
     program = os.path.abspath(os.environ.get("DEFFT_CLI", "build/defft"))
 
-    def run(self, *arguments, **options):
+    def run(self, *arguments, env=None, **options):
+        """For calls that may fail. A failure exits on the spot, so leaks are not looked for."""
+        env = {**os.environ, "ASAN_OPTIONS": "detect_leaks=0", **(env or {})}
+        return self.start(arguments, env=env, **options)
+
+    def start(self, arguments, **options):
         command = [self.program, *map(str, arguments)]
         return subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
 
     def output(self, *arguments):
-        result = self.run(*arguments)
+        result = self.start(arguments)
         assert (result.returncode, result.stderr) == (0, "")
         return result.stdout
 

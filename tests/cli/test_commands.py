@@ -147,7 +147,7 @@ def test_bad_output_names(cli, noise):
 
 def test_asking_for_a_missing_gpu(cli, noise):
     np.save("x.npy", noise(4))
-    hidden = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
+    hidden = {"CUDA_VISIBLE_DEVICES": ""}
     reason = cli.run("info", env=hidden).stdout.split("cuda: none (")[1].rstrip(")\n")
     cli.refuses(reason, "x.npy", "--device", "cuda", env=hidden)
 
