@@ -78,6 +78,7 @@ foreach(function device_alloc device_copy device_free device_wait execute_run pi
                  pinned_free plan_create)
   target_link_options(test_mpi PRIVATE LINKER:--wrap=defft_${function})
 endforeach()
+target_link_options(test_mpi PRIVATE LINKER:--wrap=MPIX_Query_cuda_support)
 add_mpi_test(mpi_cpu 6 test_mpi cpu)
 add_mpi_test(mpi_gpu 6 test_mpi gpu)
 add_mpi_test(mpi_poisson 3 mpi_poisson 40)

@@ -33,8 +33,12 @@ static void give_back(void *pointer) {
 }
 
 WRAP(defft_status, defft_device_alloc, size_t bytes, void **pointer) {
-    return mock.enabled ? take(bytes, device_bit, pointer)
+    return mock.enabled ? take(bytes, mock.reachable_by_mpi ? 0 : device_bit, pointer)
                         : __real_defft_device_alloc(bytes, pointer);
+}
+
+WRAP(int, MPIX_Query_cuda_support, void) {
+    return mock.enabled ? mock.reachable_by_mpi : __real_MPIX_Query_cuda_support();
 }
 
 WRAP(defft_status, defft_pinned_alloc, size_t bytes, void **pointer) {

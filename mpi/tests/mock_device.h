@@ -7,8 +7,9 @@
 
 typedef struct {
     bool enabled;
-    int allocations_left; /* then one fails; negative for no limit */
-    int executions_left;  /* likewise */
+    bool reachable_by_mpi; /* as under a CUDA-aware MPI; its addresses are then plain ones */
+    int allocations_left;  /* then one fails; negative for no limit */
+    int executions_left;   /* likewise */
     int live_allocations;
     bool busy; /* a transform has been queued and not waited for */
 } mock_device;

@@ -99,6 +99,13 @@ static void test_device_ranks(void **state) {
     expect_everywhere(mock.live_allocations == 0);
 }
 
+static void test_device_ranks_under_cuda_aware_mpi(void **state) {
+    (void)state;
+    mock.reachable_by_mpi = true;
+    expect_right_in_groups(RANKS, (const int64_t[]){10, 9, 14}, DEFFT_DEVICE);
+    mock.reachable_by_mpi = false;
+}
+
 static defft_mpi_problem good_problem(defft_memory memory) {
     return defft_mpi_array(DEFFT_C2C, 3, (const int64_t[]){6, 6, 6}, memory);
 }
@@ -177,6 +184,7 @@ static int run_group(bool on_gpu) {
         cmocka_unit_test(test_host_ranks),
         cmocka_unit_test(test_many_chunks),
         cmocka_unit_test(test_device_ranks),
+        cmocka_unit_test(test_device_ranks_under_cuda_aware_mpi),
         cmocka_unit_test(test_bad_problem_on_one_rank),
         cmocka_unit_test(test_bad_execution_on_one_rank),
         cmocka_unit_test(test_each_allocation_failing_on_one_rank)};

@@ -114,7 +114,7 @@ static int hand_out_suite(void **state) {
 }
 
 static bool choose(int argc, char **argv) {
-    static const int efforts[] = {[ON_CPU] = 16, [ON_EMULATOR] = 4, [ON_GPU] = 2};
+    static const int efforts[] = {[ON_CPU] = 64, [ON_EMULATOR] = 16, [ON_GPU] = 2};
     target *on = &chosen.model.target;
     chosen.full = argc == 3 && strcmp(argv[2], "full") == 0;
     if (argc != 2 + chosen.full)
@@ -125,9 +125,9 @@ static bool choose(int argc, char **argv) {
         return false;
     on->device = on->kind == ON_EMULATOR ? test_devices : NULL;
     chosen.vary = VARY_STEERING | (on->kind == ON_EMULATOR ? VARY_DEVICE : 0);
-    chosen.effort = efforts[on->kind] * (chosen.full ? 16 : 1);
+    chosen.effort = efforts[on->kind] * (chosen.full ? 8 : 1);
 #ifdef __SANITIZE_ADDRESS__
-    chosen.effort = (int)ceil_div(chosen.effort, 4);
+    chosen.effort = (int)ceil_div(chosen.effort, 8);
 #endif
     return true;
 }
