@@ -25,6 +25,7 @@ class Recipe(NamedTuple):
     out_dtype: Any
     work: Work
     staged_request: Request
+    keeps_layout: bool = False  # the result has the input's shape, strides and dtype
 
 
 # make_recipe behind a cache.
@@ -95,7 +96,7 @@ class MutableLibrary(Library):
     def transform(self, x: Any, request: tuple[Any, ...], out: Any, recipes: Recipes) -> Any:
         workers = chosen.get() or self.default_workers()
         recipe = recipes(self, request, workers, self.layout(x))
-        plan, workspace_bytes, shape, dtype, work, staged_request = recipe
+        plan, workspace_bytes, shape, dtype, work, staged_request, _ = recipe
         if plan is None:
             return self.transform(self.stage(x, work), staged_request, out, recipes)
         if out is not None:
@@ -189,10 +190,12 @@ def make_recipe(
         strides = pair_strides(strides)
     if strides is None or work.pads or work.in_dtype != name:
         return Recipe(None, 0, *result)
-    problem = notation(request, work, strides, out_strides or packed_strides(work.out_shape))
+    packed = packed_strides(work.out_shape)
+    problem = notation(request, work, strides, out_strides or packed)
     place = f"host threads={threads}" if device == HOST else "device"
     plan = _core.Plan(f"{problem} {place}{' inplace' * in_place}", keep)
-    return Recipe(plan, plan.workspace_bytes() if keep or device != HOST else 0, *result)
+    same = (shape, strides, name) == (work.out_shape, packed, work.out_dtype)
+    return Recipe(plan, plan.workspace_bytes() if keep or device != HOST else 0, *result, same)
 
 
 # These hold no plans, so the library's own cache bounds the memory.

@@ -12,19 +12,27 @@ from torch.autograd import forward_ad
 from . import _core
 from ._arrays import HOST, Layout, MutableLibrary, Recipes, shared_recipes
 from ._problem import TRANSPOSED_KIND, Request, Shape, bin_weights, pinned
+from ._workers import chosen
 
 ADJOINT_NORM = {"backward": "forward", "ortho": "ortho", "forward": "backward"}
 
 
-def is_watched(x: Tensor) -> bool:
-    return bool(
-        torch.compiler.is_compiling()
+# Bound once, because every call asks them all.
+is_compiling = torch.compiler.is_dynamo_compiling
+in_func_transform = torch._C._are_functorch_transforms_active
+dispatch_modes = torch._C._len_torch_dispatch_stack
+tracing_state = torch._C._get_tracing_state
+
+
+def is_watched(x: Tensor) -> Any:
+    return (
+        is_compiling()
         or type(x) is not Tensor
         or (x.requires_grad and torch.is_grad_enabled())
         or forward_ad._current_level >= 0
-        or torch._C._are_functorch_transforms_active()
-        or torch._C._len_torch_dispatch_stack()
-        or torch._C._get_tracing_state()
+        or in_func_transform()
+        or dispatch_modes()
+        or tracing_state()
         or not (x.is_cuda or x.is_cpu)
     )
 
@@ -71,10 +79,25 @@ class TorchLibrary(MutableLibrary):
     def call(self, x: Any, request: tuple[Any, ...], out: Any, recipes: Recipes) -> Any:
         if is_watched(x) or (out is not None and is_watched(out)):
             return watched_call(x, Request(*request), out)
-        result = MutableLibrary.call(self, x, request, out, recipes)
         if out is not None:
+            MutableLibrary.call(self, x, request, out, recipes)
             torch.autograd.graph.increment_version(out)
-        return result
+            return out
+        # The common call, with as few questions to PyTorch as can be: it competes with C++.
+        device = x.get_device()
+        on_host = device == HOST
+        if (on_host or device == torch._C._cuda_getDevice()) and not (x.is_conj() or x.is_neg()):
+            workers = (chosen.get() or torch.get_num_threads()) if on_host else 0
+            recipe = recipes(self, request, workers, (x.shape, x.stride(), x.dtype, device))
+            if recipe.plan and not recipe.workspace_bytes:
+                if recipe.keeps_layout:
+                    out = torch.empty_like(x)
+                else:
+                    out = self.empty(x, recipe.out_shape, recipe.out_dtype)
+                stream = 0 if on_host else torch._C._cuda_getCurrentRawStream(device)
+                recipe.plan.run(x.data_ptr(), out.data_ptr(), stream)
+                return out
+        return MutableLibrary.call(self, x, request, None, recipes)
 
 
 library = TorchLibrary()
