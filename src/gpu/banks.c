@@ -163,7 +163,7 @@ static int arrange_link(tile *producer, tile *consumer, int budget) {
 }
 
 void arrange_shared_memory(launch *l, const gpu_device *device) {
-    int budget = shared_budget(device, l->blocks_per_sm) - MAILBOX_BYTES;
+    int budget = shared_budget(device, shared_carve_out(l, device), l->blocks_per_sm) - MAILBOX_BYTES;
     int64_t most = 0;
     for (int i = 0; i + 1 < l->count; i++)
         if (!ends_chain(&l->tiles[i]))

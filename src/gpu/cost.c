@@ -45,8 +45,13 @@ double launch_time(const launch *l, const gpu_device *device) {
                    0.6 * d->lsu + 40 * d->barriers + (l->cluster > 1 ? 1200 : 0);
     double sum = fourth(fourth(memory / memory_bytes_per_cycle(device))) + fourth(fourth(l2 / 22)) +
                  fourth(fourth(d->issue / 3.2)) + fourth(fourth(d->lsu / 0.75)) +
-                 fourth(fourth(1.15 * alone / l->blocks_per_sm));
+                 fourth(fourth((is_ring(l) ? 0.8 : 1.15) * alone / l->blocks_per_sm));
     double steady = sqrt(sqrt(sqrt(sqrt(sum)))) + 0.12 * alone / l->blocks_per_sm + d->remote / 100;
+    if (shared_carve_out(l, device) > 200 << 10)
+        steady *= 1.1;
+    steady *= 1 + 0.008 * fmax(0, 24 - l->registers);
+    if (l->cluster > 1)
+        steady *= sqrt(18.0 * l->blocks_per_sm / (18 * l->blocks_per_sm / l->cluster * l->cluster));
     double cycles = alone + steady * (ceil(jobs / device->sm_count) - 1);
     return launch_microseconds * (is_ring(l) ? 3 : 1) + cycles / device->clock_ghz / 1e3;
 }

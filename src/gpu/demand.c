@@ -98,6 +98,9 @@ static void add_port(demand *sum, const shape *s, const pass *p, side at) {
     sum->lsu += bytes * granules(warp, LINE);
     /* L1 keeps the rest of a sector for later loads, but passes every store on. */
     *(reads ? &sum->l2_read : &sum->l2_write) += bytes * SECTOR * granules(reads ? whole : warp, SECTOR);
+    double split = bytes * (granules(whole, SECTOR) - 1.0 / SECTOR);
+    *(reads ? &sum->split_reads : &sum->split_writes) += split;
+    sum->written += reads ? 0 : bytes;
     if (array->buffer != BUFFER_RING) {
         sum->memory += bytes;
         *(reads ? &sum->read_spans : &sum->write_spans) += bytes / (double)whole.bytes;
@@ -178,6 +181,9 @@ shape_demand demand_of_shape(const shape *s, const pass *p, const gpu_device *de
         out.memory.lsu += bytes / LINE;
     }
     out.memory.barriers = out.visits - 1;
+    double shared_by = p->conv.is_cut ? 1 : (double)pass_lanes(p, TILE);
+    double entries = p->conv.turns + (p->conv.is_end[TIME] + p->conv.is_end[FREQ]) / 2.0;
+    out.memory.tables = entries * (double)(pass_points(p) * pass_lanes(p, TILE) * complex_bytes(p)) / shared_by;
     add_port(&out.memory, s, p, TIME);
     add_port(&out.memory, s, p, FREQ);
     return out;
@@ -208,6 +214,10 @@ void demand_add(demand *sum, const demand *more) {
     sum->memory += more->memory;
     sum->read_spans += more->read_spans;
     sum->write_spans += more->write_spans;
+    sum->split_reads += more->split_reads;
+    sum->split_writes += more->split_writes;
+    sum->written += more->written;
+    sum->tables += more->tables;
     sum->remote += more->remote;
     sum->barriers += more->barriers;
 }

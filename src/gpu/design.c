@@ -55,19 +55,19 @@ static uint64_t fitting_warps(const options *o) {
     return warps;
 }
 
-static int register_budget(int warps, int blocks_per_sm) {
-    int64_t per_scheduler = ceil_div((int64_t)warps * blocks_per_sm, SCHEDULERS);
+static int register_budget(const launch *l, const design *d) {
+    int64_t warps = (int64_t)(d->threads / WARP + is_ring(l)) * d->blocks_per_sm;
+    int64_t per_scheduler = ceil_div(warps, SCHEDULERS);
     return (int)min64(REGISTERS_PER_SCHEDULER / WARP / per_scheduler / 8 * 8, 255);
 }
 
 /* Registers for addresses, indices and the constants of a kernel. */
-static int spare_registers(const launch *l) { return (is_ring(l) ? 26 : 14) + knob[8]; }
+static int spare_registers(const launch *l) { return (is_ring(l) ? 20 : 14) + knob[8]; }
 
-/* Picks each tile's lightest shape within the budgets, and sums their demands. */
-static bool pick_shapes(const search *s, launch *l, const options *tiles, design *d) {
-    int registers = register_budget(d->threads / WARP + is_ring(l), d->blocks_per_sm) - spare_registers(l);
-    int shared = shared_budget(s->device, d->blocks_per_sm) - MAILBOX_BYTES;
-    l->demand = (demand){0};
+/* Picks each tile's lightest shape within the budgets. */
+static bool pick_shapes(const search *s, const launch *l, const options *tiles, design *d) {
+    int registers = register_budget(l, d) - spare_registers(l);
+    int shared = shared_budget(s->device, s->device->shared_per_sm, d->blocks_per_sm) - MAILBOX_BYTES;
     for (int t = 0; t < l->count; t++) {
         const options *o = &tiles[t];
         int best = -1;
@@ -78,10 +78,23 @@ static bool pick_shapes(const search *s, launch *l, const options *tiles, design
         if (best < 0)
             return false;
         d->shapes[t] = best;
-        demand_add(&l->demand, &o->demands[best]);
     }
+    return true;
+}
+
+/* Gives the launch all that the cost model reads. The shapes have been weighed for d's threads. */
+static bool apply(const search *s, launch *l, const options *tiles, const design *d) {
     l->threads = d->threads;
     l->blocks_per_sm = d->blocks_per_sm;
+    l->demand = (demand){0};
+    l->shared_bytes = 0;
+    l->registers = INT16_MAX;
+    for (int t = 0; t < l->count; t++) {
+        int i = d->shapes[t];
+        demand_add(&l->demand, &tiles[t].demands[i]);
+        l->shared_bytes = (int)max64(l->shared_bytes, tiles[t].fixed[i].shared_bytes + MAILBOX_BYTES);
+        l->registers = (int)min64(l->registers, register_budget(l, d) - tiles[t].registers[i]);
+    }
     return !is_ring(l) || ring_arrange(s, l);
 }
 
@@ -94,17 +107,14 @@ static void weigh_shapes(search *s, const launch *l, options *tiles, int threads
     }
 }
 
-/* Fewer blocks are worth a look only if their registers admit other shapes. */
 static void try_occupancies(search *s, launch *l, const options *tiles, int threads, design *best) {
     design d = {.threads = threads};
-    double lightest = INFINITY;
     int most = (int)min64(MAX_BLOCKS_PER_SM, s->device->threads_per_sm / (threads + is_ring(l) * WARP));
-    for (d.blocks_per_sm = most; d.blocks_per_sm > 0; d.blocks_per_sm--) {
-        if ((knob[13] && d.blocks_per_sm != knob[13]) || (knob[14] && threads != knob[14]) || !pick_shapes(s, l, tiles, &d))
+    for (d.blocks_per_sm = most; d.blocks_per_sm > 0; d.blocks_per_sm -= 1 + d.blocks_per_sm / 7) {
+        if ((knob[13] && d.blocks_per_sm != knob[13]) || (knob[14] && threads != knob[14]))
             continue;
-        if (demand_weight(&l->demand) >= lightest && !is_ring(l) && !s->steering.variant)
+        if (!pick_shapes(s, l, tiles, &d) || !apply(s, l, tiles, &d))
             continue;
-        lightest = demand_weight(&l->demand);
         d.microseconds = launch_time(l, s->device) * search_jitter(s);
         if (d.microseconds < best->microseconds)
             *best = d;
@@ -144,17 +154,9 @@ bool design_launch(search *s, launch *l) {
     }
     if (isinf(best.microseconds))
         return false;
-    l->demand = (demand){0};
-    l->registers = 999;
-    for (int t = 0; t < l->count; t++) {
-        int registers = 0;
-        demand one = demand_with_threads(&tiles[t].fixed[best.shapes[t]], best.threads, &registers);
-        demand_add(&l->demand, &one);
-        l->registers = (int)min64(l->registers, register_budget(best.threads / WARP + is_ring(l), best.blocks_per_sm) - registers);
+    weigh_shapes(s, l, tiles, best.threads);
+    for (int t = 0; t < l->count; t++)
         l->tiles[t].shape = with_lanes(&tiles[t], best.shapes[t], &l->tiles[t].pass);
-    }
-    l->threads = best.threads;
-    l->blocks_per_sm = best.blocks_per_sm;
     l->microseconds = best.microseconds;
-    return !is_ring(l) || ring_arrange(s, l);
+    return apply(s, l, tiles, &best);
 }

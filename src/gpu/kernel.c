@@ -8,18 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* A block that has its SM to itself cannot hide its loads behind another's arithmetic, so it
- * fetches a group that will soon start into L2. */
-static void prefetch_later_group(emitter *e, const launch *l) {
-    const pass *p = &l->tiles[0].pass;
-    ir_ref group = e->unit[GROUP];
-    e->unit[GROUP] = ir_offset(e->ir, group, knob[5] * l->blocks_per_sm / l->cluster);
-    e->enabled = ir_less(e->ir, e->unit[GROUP], emit_units(e, p, GROUP));
-    emit_tile_prefetch(e, &l->tiles[0]);
-    e->unit[GROUP] = group;
-    e->enabled = ir_bool(e->ir, true);
-}
-
 static void open_inboxes(emitter *e, const launch *l) {
     ir_code *ir = e->ir;
     ir_ref inbox = e->inbox = ir_int(ir, l->shared_bytes - MAILBOX_BYTES);
@@ -39,11 +27,7 @@ static void emit_chain(emitter *e, const launch *l) {
     e->unit[TILE] = ir_rem(e->ir, ir_block(e->ir), l->cluster);
     if (l->cluster > 1)
         open_inboxes(e, l);
-    for (int i = 0; i < l->count; i++) {
-        if (knob[5] && i == (l->cluster > 1))
-            prefetch_later_group(e, l);
-        emit_tile(e, &l->tiles[i]);
-    }
+    for (int i = 0; i < l->count; i++) emit_tile(e, &l->tiles[i]);
 }
 
 /* Profilers show this name. */
@@ -57,7 +41,8 @@ static void name_kernel(const launch *l, gpu_kernel *kernel) {
 
 defft_status launch_build(const launch *l, const gpu_device *device, gpu_kernel *kernel) {
     *kernel = (gpu_kernel){.shared_bytes = l->shared_bytes,
-                           .cluster = l->cluster,
+                           .shared_percent = 100 * shared_carve_out(l, device) / device->shared_per_sm,
+.cluster = l->cluster,
                            .dependent_launch = device->dependent_launch && !is_ring(l)};
     name_kernel(l, kernel);
     if (getenv("SLACK")) fprintf(stderr, "SLACK %d %d\n", l->registers, l->chains);

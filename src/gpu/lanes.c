@@ -117,8 +117,8 @@ void pass_take_lanes(pass *p, level at, int64_t lanes) {
     number_units(p, at, main);
 }
 
-void pass_slice(pass *p, int d, int blocks) {
+void pass_slice(pass *p, int d, int blocks, int multiple) {
     dim *x = &p->dims[d];
-    x->extent[TILE] = ceil_div(x->extent[GROUP], blocks);
+    x->extent[TILE] = round_up(ceil_div(x->extent[GROUP], blocks), multiple);
     x->pitch[TILE] = 1;
 }

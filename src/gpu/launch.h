@@ -30,6 +30,10 @@ typedef struct {
     double memory;  /* bytes to and from the arrays in device memory */
     double read_spans; /* separate runs of those */
     double write_spans;
+    double split_reads; /* runs that share a sector with another block */
+    double split_writes;
+    double written; /* useful bytes of l2_write */
+    double tables;  /* bytes of a convolution's tables */
     double remote;  /* bytes to other blocks */
     double barriers;
 } demand;
@@ -68,8 +72,10 @@ int64_t launch_planned_count(const launch *l);
 
 int64_t ring_counter_bytes(const launch *l);
 
-/* The most shared memory that a block may use if that many are to share an SM. */
-int shared_budget(const gpu_device *device, int blocks_per_sm);
+/* The most that each of that many blocks may use, of `per_sm` bytes of shared memory. */
+int shared_budget(const gpu_device *device, int per_sm, int blocks_per_sm);
+/* What an SM sets aside for the launch's blocks. The rest is L1, which loads in flight need. */
+int shared_carve_out(const launch *l, const gpu_device *device);
 
 void launch_explain(const launch *l, text *out);
 void launch_free_all(launch *first);

@@ -1,7 +1,6 @@
 #include "gpu/method.h"
 
 #include "base/integer.h"
-#include "gpu/emitter.h"
 #include "gpu/shapes.h"
 #include "math/roots.h"
 
@@ -16,34 +15,53 @@ static double convolution_cost(int64_t length, defft_type precision) {
     return (double)length * (2 * line_cost(length, precision) + 10);
 }
 
-static int64_t padded_length(int64_t n, bool real, defft_type precision) {
+static recipes no_recipes(void) {
+    recipes none;
+    for (int i = 0; i < MAX_RECIPES; i++)
+        none.ranked[i] = (recipe){.cost = INFINITY};
+    return none;
+}
+
+static void offer(recipes *ways, recipe r) {
+    for (int i = 0; i < MAX_RECIPES; i++) {
+        if (r.cost < ways->ranked[i].cost) {
+            recipe displaced = ways->ranked[i];
+            ways->ranked[i] = r;
+            r = displaced;
+        }
+    }
+}
+
+static recipe bluestein(int64_t n, int64_t length, defft_type precision) {
+    /* Powers of two fill warps and banks. */
+    double penalty = (length & (length - 1)) == 0 ? 0.85 : length % 16 == 0 ? 0.93 : 1.02;
+    double cost = penalty * convolution_cost(length, precision) / (double)n + 16;
+    return (recipe){1, BLUESTEIN, length, (double)length, cost};
+}
+
+static recipes paddings(int64_t n, bool real, defft_type precision) {
     /* The chirp is even, so between equal counts its two outermost values share a place. */
-    int64_t least = real ? n + n / 2 : max64(2 * n - 2, 2), best = 0;
-    double best_cost = INFINITY;
+    int64_t least = real ? n + n / 2 : max64(2 * n - 2, 2);
     static const int extras[] = {1, 7, 11, 13, 49};
+    recipes ways = no_recipes();
     for (int i = 0; i < COUNT_OF(extras); i++) {
         for (int64_t fives = extras[i]; fives < 2 * least; fives *= 5) {
             for (int64_t odd = fives; odd < 2 * least; odd *= 3) {
                 int64_t length = odd;
                 while (length < least)
                     length *= 2;
-                /* Powers of two fill warps and banks. */
-                double penalty = odd == 1 ? 0.9 : length % 16 == 0 ? 1 : 1.1;
-                double cost = length < least + least / 4 + 8 || odd == 1
-                                  ? penalty * convolution_cost(length, precision)
-                                  : INFINITY;
-                best = cost < best_cost ? length : best;
-                best_cost = fmin(cost, best_cost);
+                if (length < least + least / 4 + 8 || odd == 1)
+                    offer(&ways, bluestein(n, length, precision));
             }
         }
     }
-    return best;
+    return ways;
 }
 
 static bool is_real_line(const pass *p) { return p->fold && !p->halved; }
 
 int64_t bluestein_length(const pass *p) {
-    return padded_length(p->dims[pass_lead(p)].n, is_real_line(p), p->precision);
+    return paddings(p->dims[pass_lead(p)].n, is_real_line(p), p->precision).ranked[0].length;
 }
 
 void pass_convolve(pass *p, method how, int64_t length) {
@@ -58,22 +76,18 @@ void pass_convolve(pass *p, method how, int64_t length) {
                             .is_end = {true, true}};
 }
 
-static recipe cheaper(recipe a, recipe b) { return b.cost < a.cost ? b : a; }
-
 /* Costs here are for each point of n, real or complex. */
-static recipe convolved(int64_t n, bool real, defft_type precision) {
-    int64_t length = padded_length(n, real, precision);
-    recipe best = {1, BLUESTEIN, length, (double)length,
-                   0.93 * convolution_cost(length, precision) / (double)n + 16};
-    if (n <= UINT16_MAX && smallest_prime_factor(n) == n && knob[6] != 1) {
-        recipe rader = {1, RADER, n - 1, (double)n, convolution_cost(n - 1, precision) / (double)n + 45};
-        best = knob[6] == 2 && isfinite(rader.cost) ? rader : cheaper(best, rader);
+static recipes convolutions(int64_t n, bool real, defft_type precision) {
+    recipes ways = paddings(n, real, precision);
+    if (n <= UINT16_MAX && smallest_prime_factor(n) == n) {
+        double cost = convolution_cost(n - 1, precision) / (double)n + 45;
+        offer(&ways, (recipe){1, RADER, n - 1, (double)n, cost});
     }
-    return best;
+    return ways;
 }
 
 static recipe after_smooth_factor(int64_t smooth, int64_t rest, bool real, defft_type precision) {
-    recipe r = convolved(rest, false, precision);
+    recipe r = convolutions(rest, false, precision).ranked[0];
     double rows = (double)bins_of(smooth, real);
     r.smooth = smooth;
     r.cost = (r.cost + line_cost(smooth, precision) + 20) * rows / (double)smooth;
@@ -86,34 +100,34 @@ static recipe direct(int64_t n, bool real, defft_type precision) {
     return (recipe){1, DIRECT, 0, share * (double)n, share * line_cost(n, precision)};
 }
 
-static recipe awkward_line(int64_t n, int64_t done, bool real, defft_type precision) {
-    recipe best = direct(n, real, precision);
-    if (done > 1 && done * n > LARGEST_FACTOR_TABLE)
-        return best;
-    best = cheaper(best, convolved(n, real, precision));
-    for (int64_t smooth = n; largest_prime_factor(smooth) > LARGEST_PLAIN_PRIME;) {
+static recipes awkward_line(int64_t n, int64_t done, bool real, defft_type precision) {
+    bool may_convolve = done == 1 || done * n <= LARGEST_FACTOR_TABLE;
+    recipes ways = may_convolve ? convolutions(n, real, precision) : no_recipes();
+    offer(&ways, direct(n, real, precision));
+    for (int64_t smooth = n; may_convolve && largest_prime_factor(smooth) > LARGEST_PLAIN_PRIME;) {
         smooth /= largest_prime_factor(smooth);
-        if (smooth > 1 && knob[7] != 1)
-            best = cheaper(best, after_smooth_factor(smooth, n / smooth, real, precision));
+        if (smooth > 1)
+            offer(&ways, after_smooth_factor(smooth, n / smooth, real, precision));
     }
-    return best;
+    return ways;
 }
 
-recipe recipe_for(method_memo *memo, const pass *p) {
+recipes recipes_for(method_memo *memo, const pass *p) {
     int64_t n = pass_points(p), done = pass_done(p);
     bool real = is_real_line(p) && p->conv.method == DIRECT;
     if (p->conv.method != DIRECT || pass_active_dims(p) != 1 ||
         largest_prime_factor(n) <= LARGEST_PLAIN_PRIME) {
-        recipe r = direct(n, real, p->precision);
-        r.cost *= p->conv.turns ? 2 : 1;
-        return r;
+        recipes ways = no_recipes();
+        ways.ranked[0] = direct(n, real, p->precision);
+        ways.ranked[0].cost *= p->conv.turns ? 2 : 1;
+        return ways;
     }
     for (int i = 0; i < min64(memo->count, METHOD_MEMO); i++)
         if (memo->known[i].n == n && memo->known[i].done == done && memo->known[i].real == real)
-            return memo->known[i].recipe;
+            return memo->known[i].ways;
     int place = memo->count++ % METHOD_MEMO;
     memo->known[place].n = n;
     memo->known[place].done = done;
     memo->known[place].real = real;
-    return memo->known[place].recipe = awkward_line(n, done, real, p->precision);
+    return memo->known[place].ways = awkward_line(n, done, real, p->precision);
 }

@@ -12,19 +12,24 @@ typedef struct {
     double cost;    /* instructions for each point; infinite if there is no way */
 } recipe;
 
-enum { METHOD_MEMO = 64 };
+enum { METHOD_MEMO = 64, MAX_RECIPES = 4 };
+
+/* Cheapest first. The places of missing ones have an infinite cost. */
+typedef struct {
+    recipe ranked[MAX_RECIPES];
+} recipes;
 
 /* Start from {0}. */
 typedef struct {
     struct {
         int64_t n, done;
         bool real;
-        recipe recipe;
+        recipes ways;
     } known[METHOD_MEMO];
     int count;
 } method_memo;
 
-recipe recipe_for(method_memo *memo, const pass *p);
+recipes recipes_for(method_memo *memo, const pass *p);
 
 /* The cheapest padded length for Bluestein's algorithm on the pass's one active dimension. */
 int64_t bluestein_length(const pass *p);

@@ -122,8 +122,8 @@ bool pass_needs_lanes(const pass *p);
 
 /* Gives each unit of the level about `lanes` points of the passive dimensions. */
 void pass_take_lanes(pass *p, level at, int64_t lanes);
-/* Deals dimension d out to the blocks of a cluster. */
-void pass_slice(pass *p, int d, int blocks);
+/* Deals dimension d out to the blocks of a cluster, in shares of some multiple. */
+void pass_slice(pass *p, int d, int blocks, int multiple);
 
 int64_t pass_lanes(const pass *p, level at);
 /* How many indices of d the level above holds. */

@@ -159,7 +159,7 @@ static ir_access access_to(const emitter *e, const port *at, bool store) {
 /* The caller's complex arrays may be aligned to one real number only, which execution alone
  * reveals. False where no test is needed. */
 static bool begin_if_aligned(emitter *e, const port *at) {
-    if (at->real || at->buffer > BUFFER_OUT || knob[3])
+    if (at->real || at->buffer > BUFFER_OUT)
         return false;
     ir_ref excess = ir_rem(e->ir, array_start(e, at), element_bytes(at));
     ir_effect(e->ir, IR_IF, ir_equals(e->ir, excess, 0), 0);
@@ -241,13 +241,6 @@ void port_load(emitter *e, const pass *p, point *points, int count) {
             *im = ir_select(e->ir, port_is_own_mirror(e->ir, places[i].bin, p->fold),
                             ir_real(e->ir, e->type, 0), *im);
     }
-}
-
-void port_prefetch(emitter *e, const pass *p, const point *points, int count) {
-    place places[MAX_POINTS];
-    locate(e, p, source_side(p), points, count, places);
-    for (int i = 0; i < count; i++)
-        ir_prefetch(e->ir, places[i].address, places[i].valid);
 }
 
 void port_store(emitter *e, const pass *p, int64_t halved, point *points, int count) {

@@ -27,7 +27,6 @@ ir_ref port_is_own_mirror(ir_code *ir, ir_ref bin, int64_t length);
 
 /* Invalid points read as zero. */
 void port_load(emitter *e, const pass *p, point *points, int count);
-void port_prefetch(emitter *e, const pass *p, const point *points, int count);
 
 /* `halved` is the first factor of a real axis: its upper bins exist only as mirror images. */
 void port_store(emitter *e, const pass *p, int64_t halved, point *points, int count);

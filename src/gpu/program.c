@@ -202,13 +202,3 @@ void emit_tile(emitter *e, const tile *t) {
     for (int i = 0; i < count; i++)
         emit_visit(e, t, visits[i], i == 0, i == count - 1);
 }
-
-void emit_tile_prefetch(emitter *e, const tile *t) {
-    visit visits[MAX_VISITS];
-    shape_visits(&t->shape, &t->pass, visits);
-    stage s;
-    stage_begin(&s, e, t, visits[0]);
-    transfer x;
-    list_points(&x, &s, 0, s.rounds, source_side(&t->pass));
-    port_prefetch(e, &t->pass, x.points, x.count);
-}

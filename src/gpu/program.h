@@ -6,7 +6,4 @@
 
 void emit_tile(emitter *e, const tile *t);
 
-/* Asks L2 for what the tile will load. */
-void emit_tile_prefetch(emitter *e, const tile *t);
-
 #endif

@@ -18,8 +18,9 @@ int64_t next_lanes(int64_t lanes) {
     return lanes == 1 ? 2 : power_of_two ? lanes / 2 * 3 : lanes / 3 * 4;
 }
 
-double lane_bytes(search *s, const pass *p) {
-    recipe r = recipe_for(&s->methods, p);
+recipe best_recipe(search *s, const pass *p) { return recipes_for(&s->methods, p).ranked[0]; }
+
+double lane_bytes(const pass *p, recipe r) {
     return isinf(r.cost) ? INFINITY : r.points * complex_bytes(p);
 }
 
@@ -65,10 +66,9 @@ static bool stage_scattered_rows(launch *l, int i) {
     return true;
 }
 
-bool trial_add_chain(search *s, const pass *p) {
+bool trial_add_chain(search *s, const pass *p, recipe r) {
     launch *l = s->trial;
-    recipe r = recipe_for(&s->methods, p);
-    if (isinf(r.cost) || l->count == MAX_TILES)
+    if (lane_bytes(p, r) * (double)pass_lanes(p, TILE) > s->device->shared_per_block || l->count == MAX_TILES)
         return false;
     int i = l->count++;
     l->tiles[i].pass = *p;
@@ -114,10 +114,11 @@ void trial_submit(search *s) {
 
 double rough_tile_cost(search *s, const pass *part) {
     double lanes = pass_needs_lanes(part) ? 128.0 / complex_bytes(part) : 1;
-    double share = lanes * lane_bytes(s, part) / s->device->shared_per_block;
+    recipe r = best_recipe(s, part);
+    double share = lanes * lane_bytes(part, r) / s->device->shared_per_block;
     if (share > (lanes > 1 ? 4 : 1))
         return INFINITY;
-    return 1 + recipe_for(&s->methods, part).cost / 300 + 0.35 * share;
+    return 1 + r.cost / 300 + 0.35 * share;
 }
 
 int rank_cuts(search *s, const pass *whole, rough_cost *cost, cut *cuts, int wanted) {

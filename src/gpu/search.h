@@ -27,7 +27,7 @@ double search_jitter(search *s);
 launch *trial_begin(search *s);
 
 /* Appends the tiles that do `p`, whose lanes are set. False if no block can. */
-bool trial_add_chain(search *s, const pass *p);
+bool trial_add_chain(search *s, const pass *p, recipe r);
 
 /* Chooses the trial's shapes and threads, and keeps it if it is the best so far. */
 void trial_submit(search *s);
@@ -39,8 +39,10 @@ int rank_cuts(search *s, const pass *whole, rough_cost *cost, cut *cuts, int wan
 /* Of a part as a block's tile, in trips through memory. */
 double rough_tile_cost(search *s, const pass *part);
 
-/* The bytes of shared memory for one lane; infinite if no block can do the pass. */
-double lane_bytes(search *s, const pass *p);
+recipe best_recipe(search *s, const pass *p);
+
+/* The bytes of shared memory for one lane; infinite for a missing recipe. */
+double lane_bytes(const pass *p, recipe r);
 
 /* Steps through 1, 2, 3, 4, 6, 8, 12, 16... */
 int64_t next_lanes(int64_t lanes);

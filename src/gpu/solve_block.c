@@ -3,9 +3,9 @@
 
 #include <math.h>
 
-void solve_block(search *s, const pass *p) {
+static void try_lanes(search *s, const pass *p, recipe r) {
     enum { SMALLEST_TILE = 4 << 10, LARGEST_TILE_OF_ROWS = 48 << 10 };
-    double bytes = lane_bytes(s, p), capacity = s->device->shared_per_block;
+    double bytes = lane_bytes(p, r), capacity = s->device->shared_per_block;
     double all_lanes = (double)pass_lanes(p, CHUNK);
     double largest = pass_needs_lanes(p) ? capacity : fmin(capacity, fmax(bytes, LARGEST_TILE_OF_ROWS));
     int64_t previous = 0;
@@ -19,7 +19,13 @@ void solve_block(search *s, const pass *p) {
             continue;
         previous = pass_lanes(&tiled, TILE);
         trial_begin(s);
-        if (trial_add_chain(s, &tiled))
+        if (trial_add_chain(s, &tiled, r))
             trial_submit(s);
     }
+}
+
+void solve_block(search *s, const pass *p) {
+    recipes ways = recipes_for(&s->methods, p);
+    for (int i = 0; i < MAX_RECIPES && ways.ranked[i].cost < 1.6 * ways.ranked[0].cost + 1; i++)
+        try_lanes(s, p, ways.ranked[i]);
 }

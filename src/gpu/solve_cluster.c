@@ -23,13 +23,23 @@ static int dim_to_slice(const pass *part, const pass *other, int blocks) {
     return least_waste < 1.3 ? best : -1;
 }
 
+/* Where memory runs along the slice, a share that ends within a sector costs more than a few idle
+ * lanes do. */
+static int slice_multiple(const pass *part, int d, int blocks) {
+    int64_t share = ceil_div(part->dims[d].n, blocks);
+    int per_sector = 32 / complex_bytes(part);
+    side sink = sink_side(part);
+    bool stores_along = in_global_memory(&part->port[sink]) && abs64(part->dims[d].stride[sink]) == 1;
+    return stores_along && round_up(share, per_sector) <= share + share / 8 ? per_sector : 1;
+}
+
 static bool link_across_blocks(pieces *cut_up, int blocks) {
     for (int i = 0; i < cut_up->count; i++) {
         pass *part = &cut_up->parts[i], *other = &cut_up->parts[i ? i - 1 : 1];
         int sliced = dim_to_slice(part, other, blocks);
         if (sliced < 0)
             return false;
-        pass_slice(part, sliced, blocks);
+        pass_slice(part, sliced, blocks, i + 1 == cut_up->count ? slice_multiple(part, sliced, blocks) : 1);
         if (i == 0)
             continue;
         link_layout layout = link_for(part, cut_up->order, TILE, 1);
@@ -49,28 +59,27 @@ static void try_cluster(search *s, const pass *group, cut at, int blocks) {
     trial_begin(s)->cluster = blocks;
     for (int i = 0; i < cut_up.count; i++) {
         const pass *part = &cut_up.parts[i];
-        double bytes = lane_bytes(s, part) * (double)pass_lanes(part, TILE);
-        if (bytes > s->device->shared_per_block || !trial_add_chain(s, part))
+        if (!trial_add_chain(s, part, best_recipe(s, part)))
             return;
     }
     trial_submit(s);
 }
 
 void solve_cluster(search *s, const pass *p) {
-    enum { CUTS = 4, SIZES = 4 };
+    enum { CUTS = 6 };
     int most = s->device->max_cluster;
     double bytes = (double)pass_points(p) * complex_bytes(p) / (p->fold ? 2 : 1);
     double capacity = (double)most * s->device->shared_per_block;
     cut cuts[CUTS];
     int count = most > 1 && bytes <= capacity ? rank_cuts(s, p, rough_tile_cost, cuts, CUTS) : 0;
     bool wide = pass_needs_lanes(p);
-    for (int64_t lanes = wide ? 64 / complex_bytes(p) : 1; lanes <= (wide ? 32 : 1); lanes *= 2) {
+    for (int64_t lanes = wide ? 64 / complex_bytes(p) : 1; lanes <= (wide ? 64 : 1); lanes *= 2) {
         pass group = *p;
         pass_take_lanes(&group, GROUP, lanes);
         double each = bytes * (double)pass_lanes(&group, GROUP);
         bool crowded = pass_units(&group, GROUP, pass_lanes(p, CHUNK)) > s->device->sm_count;
         for (int blocks = 2; blocks <= most; blocks++) {
-            bool too_fine = crowded && blocks > 2 && each / blocks < s->device->shared_per_block / 12.0;
+            bool too_fine = crowded && blocks > 2 && each / blocks < s->device->shared_per_block / 16.0;
             for (int i = 0; !too_fine && i < count && (!knob[12] || blocks == knob[12]); i++)
                 try_cluster(s, &group, cuts[i], blocks);
         }

@@ -12,8 +12,8 @@ bool ring_arrange(const search *s, launch *l) {
     const pass *first = &l->tiles[0].pass;
     /* Slack, as a share of the running blocks, so that few of them ever wait. */
     double running = (double)s->device->sm_count * l->blocks_per_sm;
-    ring->lag = ring->width + (int64_t)((knob[9] ? knob[9] : 100) * running / 100);
-    int64_t span = ring->width + (l->chains - 1) * ring->lag + (int64_t)((knob[10] ? knob[10] : 100) * running / 100);
+    ring->lag = ring->width + (int64_t)((knob[9] ? knob[9] : 20) * running / 100);
+    int64_t span = ring->width + (l->chains - 1) * ring->lag + (int64_t)((knob[10] ? knob[10] : 80) * running / 100);
     ring->slots = ceil_div(span, ring->width);
     if (pass_counted(first) < 0)
         ring->slots = min64(ring->slots, pass_units(first, CHUNK, 1));
@@ -23,15 +23,15 @@ bool ring_arrange(const search *s, launch *l) {
 }
 
 static bool add_part(search *s, pass *part, double tile_bytes) {
-    double bytes = lane_bytes(s, part);
+    recipe r = best_recipe(s, part);
+    double bytes = lane_bytes(part, r);
     int64_t lanes = 1;
     while ((double)next_lanes(lanes) * bytes <= 1.1 * tile_bytes)
         lanes = next_lanes(lanes);
     pass_merge(part);
     pass_take_lanes(part, GROUP, lanes);
     s->trial->ring.width = max64(s->trial->ring.width, pass_units(part, GROUP, 1));
-    return bytes * (double)pass_lanes(part, TILE) <= s->device->shared_per_block &&
-           trial_add_chain(s, part);
+    return trial_add_chain(s, part, r);
 }
 
 static void try_ring(search *s, const pass *chunk, cut at, double tile_bytes) {

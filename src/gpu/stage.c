@@ -140,7 +140,6 @@ static void multiply_spectrum(const stage *s, site *b) {
 
 void stage_transform(const stage *s, site *b) {
     const pass *p = &s->t->pass;
-    if (knob[11] & 32) return;
     int count = s->t->shape.count, back_sign = p->conv.turns ? -p->sign : p->sign;
     s->e->rereading = !s->visit.forward;
     for (int i = 0; s->visit.forward && i < count; i++) {

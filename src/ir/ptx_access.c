@@ -14,7 +14,6 @@ static const char *const space_names[] = {[IR_GLOBAL] = "global",
                                           [IR_SHARED] = "shared",
                                           [IR_CLUSTER] = "async.weak.shared::cluster.mbarrier::complete_tx::bytes"};
 
-__attribute__((weak)) _Thread_local int knob[16];
 /* The pieces of one memory instruction. */
 typedef struct {
     char guard[32], address[64], name[96], extra[32];
@@ -57,9 +56,8 @@ static instruction spell(ptx_printer *p, const ir_node *node) {
         vector = "";
         type = ir_stored_bytes(node->access.stored) == 2 ? "b32" : "u16";
     }
-    snprintf(out.name, sizeof out.name, "%s%s%s%s%s.%s", space_names[node->access.space],
-    node->op != IR_LOAD ? "" : node->access.space == IR_GLOBAL && knob[15] & 1 ? ".L1::no_allocate" : node->access.space == IR_GLOBAL && knob[15] & 2 ? ".L1::evict_first" : node->access.space == IR_TABLE && knob[15] & 4 ? ".L1::evict_last" : "",
-             hinted ? ".L2::cache_hint" : "", node->op == IR_LOAD && node->access.space == IR_GLOBAL && knob[15] & 8 ? ".L2::256B" : "", vector, type);
+    snprintf(out.name, sizeof out.name, "%s%s%s.%s", space_names[node->access.space],
+             hinted ? ".L2::cache_hint" : "", vector, type);
     return out;
 }
 
