@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-static _Thread_local char message[512];
+static _Thread_local char message[ERROR_MESSAGE_BYTES];
 
 defft_status fail(defft_status status, const char *format, ...) {
     va_list args;

@@ -4,6 +4,8 @@
 
 #include "defft.h"
 
+enum { ERROR_MESSAGE_BYTES = 512 };
+
 /* Records a message for this thread and returns `status`. */
 defft_status fail(defft_status status, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

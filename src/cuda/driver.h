@@ -12,6 +12,7 @@ typedef unsigned long long cu_address;
 typedef unsigned long long cu_id;
 typedef struct CUctx_st *cu_context;
 typedef struct CUmod_st *cu_module;
+typedef struct CUlib_st *cu_library;
 typedef struct CUfunc_st *cu_function;
 typedef struct CUstream_st *cu_stream;
 typedef struct CUgraph_st *cu_graph;
@@ -128,6 +129,10 @@ typedef struct {
 /* NULL in older drivers. */
 #define NEWER_DRIVER_FUNCTIONS(X)                                                                  \
     X(cuCtxGetId, cu_context, cu_id *)                                                             \
+    X(cuLibraryLoadData, cu_library *, const void *, unsigned *, void **, unsigned, unsigned *,    \
+      void **, unsigned)                                                                           \
+    X(cuLibraryGetModule, cu_module *, cu_library)                                                 \
+    X(cuLibraryUnload, cu_library)                                                                 \
     X(cuLaunchKernelEx, const cu_launch_config *, cu_function, void **, void **)                   \
     X(cuOccupancyMaxActiveClusters, int *, cu_function, const cu_launch_config *)
 

@@ -2,6 +2,8 @@
 
 #include "cuda/device.h"
 
+#include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,13 +47,21 @@ defft_status module_launch(const cuda_module *module, unsigned blocks, uint64_t 
 
 /* ---- Compiling ---- */
 
-static void destroy_module(cache_entry *entry) {
-    cuda_module *module = (cuda_module *)entry;
+static void unload(const cuda_module *module) {
     context_visit visit;
-    if (module->handle && context_enter(module->context, &visit)) {
+    if (module->library && !driver.is_forked) { /* it outlives its context */
+        unsigned mode = capture_relax();
+        driver.cuLibraryUnload(module->library);
+        capture_restore(mode);
+    } else if (module->handle && context_enter(module->context, &visit)) {
         driver.cuModuleUnload(module->handle);
         context_leave(&visit);
     }
+}
+
+static void destroy_module(cache_entry *entry) {
+    cuda_module *module = (cuda_module *)entry;
+    unload(module);
     free(module->source.chars);
     free(module);
 }
@@ -72,14 +82,26 @@ static const char *ptx_of(const cuda_module *module) {
     return strchr(module->source.chars, '\n') + 1;
 }
 
+/* The driver compiles libraries on many threads at once, but plain modules one at a time. */
+static defft_status load_ptx(cuda_module *m, cu_module *handle) {
+    m->options[0] = JIT_LOG;
+    m->option_values[0] = m->log;
+    m->options[1] = JIT_LOG_BYTES;
+    m->option_values[1] = (void *)(sizeof m->log - 1);
+    if (!driver.cuLibraryLoadData)
+        return CU(cuModuleLoadDataEx, handle, ptx_of(m), 2, m->options, m->option_values);
+    cu_library library;
+    TRY(CU(cuLibraryLoadData, &library, ptx_of(m), m->options, m->option_values, 2, NULL, NULL, 0));
+    m->library = library;
+    return CU(cuLibraryGetModule, handle, library);
+}
+
 static defft_status compile(cuda_module *module, const char *name) {
-    char log[320] = "";
-    unsigned options[] = {JIT_LOG, JIT_LOG_BYTES};
-    void *values[] = {log, (void *)(sizeof log - 1)};
     cu_module handle;
-    defft_status status = CU(cuModuleLoadDataEx, &handle, ptx_of(module), 2, options, values);
-    if (status != DEFFT_OK)
-        return log[0] ? fail(status, "the driver cannot compile %s: %s", name, log) : status;
+    defft_status status = load_ptx(module, &handle);
+    if (status != DEFFT_OK && module->log[0])
+        return fail(status, "the driver cannot compile %s: %s", name, module->log);
+    TRY(status);
     module->handle = handle;
     TRY(CU(cuModuleGetFunction, &module->function, handle, name));
     TRY(CU(cuFuncSetAttribute, module->function, FUNCTION_SHARED_BYTES, (int)module->shared_bytes));
@@ -108,7 +130,7 @@ static cuda_module *describe(const cuda_context *context, const gpu_kernel *kern
     return module;
 }
 
-defft_status module_load(const cuda_context *context, const gpu_kernel *kernel,
+static defft_status load(const cuda_context *context, const gpu_kernel *kernel,
                          cuda_module **module) {
     cuda_module *fresh = *module = describe(context, kernel);
     if (!fresh || fresh->source.failed)
@@ -122,4 +144,51 @@ defft_status module_load(const cuda_context *context, const gpu_kernel *kernel,
     TRY(compile(fresh, kernel->entry.name));
     cache_add(&modules_by_source, &fresh->entry);
     return DEFFT_OK;
+}
+
+typedef struct {
+    const cuda_context *context;
+    const gpu_kernel *kernel;
+    cuda_module **module;
+    pthread_t thread;
+    bool has_thread;
+    defft_status status;
+    char message[ERROR_MESSAGE_BYTES];
+} job;
+
+static void *run_job(void *argument) {
+    job *j = argument;
+    context_visit visit;
+    if (context_enter(j->context, &visit)) {
+        j->status = load(j->context, j->kernel, j->module);
+        context_leave(&visit);
+    } else {
+        j->status = fail(DEFFT_WRONG_CONTEXT, "the CUDA context was lost while planning");
+    }
+    snprintf(j->message, sizeof j->message, "%s", defft_last_error());
+    return NULL;
+}
+
+defft_status modules_load(const cuda_context *context, const gpu_schedule *schedule, int count,
+                          cuda_module **modules) {
+    job *jobs = calloc(count, sizeof *jobs);
+    if (!jobs)
+        return fail_host_memory();
+    for (int i = 0; i < count; i++) {
+        job *j = &jobs[i];
+        *j = (job){
+            .context = context, .kernel = gpu_schedule_kernel(schedule, i), .module = &modules[i]};
+        j->has_thread = i + 1 < count && pthread_create(&j->thread, NULL, run_job, j) == 0;
+        if (!j->has_thread)
+            run_job(j);
+    }
+    defft_status status = DEFFT_OK;
+    for (int i = 0; i < count; i++) {
+        if (jobs[i].has_thread)
+            pthread_join(jobs[i].thread, NULL);
+        if (status == DEFFT_OK && jobs[i].status != DEFFT_OK)
+            status = fail(jobs[i].status, "%s", jobs[i].message);
+    }
+    free(jobs);
+    return status;
 }

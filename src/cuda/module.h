@@ -9,19 +9,23 @@
 typedef struct {
     cache_entry entry;
     const cuda_context *context;
+    cu_library library; /* owns the module, from CUDA 12 on */
     cu_module handle;
     cu_function function;
     unsigned threads, shared_bytes, cluster;
     bool dependent_launch;
     bool fits; /* false if the device cannot place a cluster of this shape */
     text source;
+    /* A library may compile later than it is loaded, so its options live as long as it does. */
+    unsigned options[2];
+    void *option_values[2];
+    char log[320];
 } cuda_module;
 
-/* Finds or compiles a kernel. `context` is current and capture is relaxed. The driver compiles one
- * kernel at a time in a process, so threads would gain nothing. Unless *module is NULL the caller
- * releases it, also after a failure. */
-defft_status module_load(const cuda_context *context, const gpu_kernel *kernel,
-                         cuda_module **module);
+/* Finds or compiles the schedule's first `count` kernels, in parallel. The caller releases every
+ * entry of `modules` that is not NULL, also after a failure. */
+defft_status modules_load(const cuda_context *context, const gpu_schedule *schedule, int count,
+                          cuda_module **modules);
 
 defft_status module_launch(const cuda_module *module, unsigned blocks, uint64_t *params,
                            cu_stream stream, bool may_overlap_previous);

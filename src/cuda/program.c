@@ -27,9 +27,7 @@ static defft_status load(const cuda_context *context, cuda_program *program, int
         bytes += round_up(gpu_schedule_kernel(program->schedule, i)->table_bytes, TABLE_ALIGNMENT);
     }
     TRY(resident_create(context, bytes, kernels, &program->resident));
-    for (int i = 0; i < kernels; i++)
-        TRY(module_load(context, gpu_schedule_kernel(program->schedule, i),
-                        &program->resident->modules[i]));
+    TRY(modules_load(context, program->schedule, kernels, program->resident->modules));
     TRY(upload_tables(program));
     gpu_schedule_trim(program->schedule);
     return DEFFT_OK;

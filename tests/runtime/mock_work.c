@@ -113,6 +113,43 @@ cu_result cuLaunchKernel(cu_function function, unsigned grid_x, unsigned grid_y,
 }
 
 #if MOCK_VERSION >= 12000
+/* It compiles when its module is first asked for, and survives the death of that module. */
+struct CUlib_st {
+    char *image;
+    unsigned option_count, *options;
+    void **values;
+    use module;
+};
+
+cu_result cuLibraryLoadData(cu_library *library, const void *image, unsigned *options,
+                            void **values, unsigned count, unsigned *library_options,
+                            void **library_values, unsigned library_count) {
+    CALL(MAY_FAIL | UNSAFE_IN_CAPTURE);
+    fault_unless(!library_options && !library_values && !library_count, "a library option");
+    *library = malloc(sizeof **library);
+    **library = (struct CUlib_st){strdup(image), count, options, .values = values};
+    return 0;
+}
+
+cu_result cuLibraryGetModule(cu_module *module, cu_library l) {
+    cu_result result = cuModuleLoadDataEx(module, l->image, l->option_count, l->options, l->values);
+    if (result == 0)
+        l->module = (use){(object *)*module, ((object *)*module)->id};
+    return result;
+}
+
+cu_result cuLibraryUnload(cu_library library) {
+    CALL(UNSAFE_IN_CAPTURE);
+    object *module = library->module.o;
+    if (module && module->id == library->module.id) {
+        module->context = current; /* any context may unload it */
+        destroy_object(module, MODULE);
+    }
+    free(library->image);
+    free(library);
+    return 0;
+}
+
 static unsigned attribute_of(const cu_launch_config *config, unsigned id, unsigned otherwise) {
     for (unsigned i = 0; i < config->attribute_count; i++)
         if (config->attributes[i].id == id)

@@ -104,6 +104,12 @@ TEST(caches_are_bounded) {
     }
 }
 
+TEST(kernels_compile_in_parallel) {
+    mock.compiles_to_meet = FAKE_LONG_KERNELS;
+    run_once(LONG, NULL);
+    assert_int_equal(mock.compiles_to_meet, 0);
+}
+
 static void *plan_a_variant(void *variant) {
     defft_problem described = defft_batch_1d(DEFFT_C2C, 100, 1, DEFFT_DEVICE);
     gpu_steering steering = {.variant = *(int *)variant};
@@ -111,7 +117,7 @@ static void *plan_a_variant(void *variant) {
     return plan_create_steered(&described, steering, NULL, &plan) ? NULL : plan;
 }
 
-TEST(steered_plans_hold_no_lock_and_skip_the_cache) {
+TEST(steered_plans_compile_in_parallel_and_skip_the_cache) {
     int variants[] = {1, 2};
     pthread_t threads[2];
     mock.compiles_to_meet = 2;
@@ -129,7 +135,7 @@ TEST(steered_plans_hold_no_lock_and_skip_the_cache) {
     }
 }
 
-TEST(a_compile_error_is_quoted) {
+TEST(a_compile_error_crosses_threads) {
     defft_plan *plan;
     assert_refused(try_plan("c2c 66666", &plan), DEFFT_DRIVER_ERROR, "syntax error");
     assert_null(plan);
@@ -352,8 +358,9 @@ int main(void) {
         CASE(a_known_problem_costs_few_driver_calls),
         CASE(batches_share_their_kernels),
         CASE(caches_are_bounded),
-        CASE(steered_plans_hold_no_lock_and_skip_the_cache),
-        CASE(a_compile_error_is_quoted),
+        CASE(kernels_compile_in_parallel),
+        CASE(steered_plans_compile_in_parallel_and_skip_the_cache),
+        CASE(a_compile_error_crosses_threads),
         CASE(clusters_shrink_until_they_fit),
         CASE(destroying_makes_no_driver_call),
         CASE(the_callers_workspace_is_used),
