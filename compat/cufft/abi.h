@@ -17,6 +17,7 @@ typedef enum {
     CUFFT_NOT_SUPPORTED = 16
 } cufft_result;
 
+enum { CUFFT_PLAN_NULL = -1 };
 enum { CUFFT_FORWARD = -1, CUFFT_INVERSE = 1 };
 
 enum {

@@ -26,9 +26,9 @@ static cufft_result execute_typed(int handle, int code, void *in, void *out, int
     const plan_state *state = handle_find_planned(handle);
     if (!state)
         return CUFFT_INVALID_PLAN;
-    transform_type planned = state->variants.request.type, called = type_of_code(code);
-    if (planned.kind != called.kind || planned.stored != called.stored)
-        return refuse(CUFFT_INVALID_TYPE, "the plan was made for another type");
+    /* As in cuFFT, the plan's precision counts and not the call's. */
+    if (state->variants.request.type.kind != type_of_code(code).kind)
+        return refuse(CUFFT_NOT_SUPPORTED, "the plan was made for another kind of transform");
     return execute(state, in, out, sign);
 }
 

@@ -32,6 +32,8 @@ static cufft_result make_plan(int handle, request r, size_t *work_bytes) {
     plan_state *state = handle_find(handle);
     if (!state)
         return CUFFT_INVALID_PLAN;
+    if (state->is_planned)
+        return refuse(CUFFT_INVALID_PLAN, "the handle has a plan already");
     cufft_result result = handle_plan(state, &r, state->workspace_limit);
     if (result == CUFFT_SUCCESS && work_bytes)
         *work_bytes = state->variants.work_bytes;

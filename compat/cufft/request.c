@@ -55,7 +55,7 @@ transform_type type_of_data(int input_type, int output_type, int execution_type)
 
 cufft_result request_check(const request *r) {
     if (r->rank < 1 || r->rank > CUFFT_MAX_RANK)
-        return refuse(CUFFT_INVALID_SIZE, "rank must be 1, 2 or 3");
+        return refuse(CUFFT_INVALID_VALUE, "rank must be 1, 2 or 3");
     if (!r->lengths.is_given)
         return refuse(CUFFT_INVALID_VALUE, "n is NULL");
     for (int i = 0; i < r->rank; i++)

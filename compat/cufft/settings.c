@@ -8,7 +8,7 @@ CUFFT_API cufft_result cufftCreate(int *handle) {
 
 CUFFT_API cufft_result cufftDestroy(int handle) {
     COUNT_CALL();
-    return handle_destroy(handle);
+    return handle == CUFFT_PLAN_NULL ? CUFFT_SUCCESS : handle_destroy(handle);
 }
 
 CUFFT_API cufft_result cufftSetStream(int handle, void *stream) {
@@ -86,6 +86,8 @@ static cufft_result exchange_property(int handle, int property, const long long 
         return refuse(CUFFT_INVALID_VALUE, "no such property");
     if (!set && !get)
         return refuse(CUFFT_INVALID_VALUE, "the pointer to the value is NULL");
+    if (set && state->is_planned)
+        return refuse(CUFFT_NOT_SUPPORTED, "a property must be set before the plan is made");
     long long *value = &state->properties[property - CUFFT_FIRST_PROPERTY];
     if (set)
         *value = *set;

@@ -5,6 +5,7 @@ enum { NO_HANDLE = 987654 };
 
 typedef struct {
     const cufft_library *cufft;
+    bool is_nvidias;
     void *in, *out;
     probe_report report;
     cufftHandle empty, planned, made;
@@ -28,18 +29,21 @@ static void end(prober *p, probe result) {
         p->cufft->Destroy(p->made);
 }
 
-#define PROBE(expected, call) (begin(p), end(p, (probe){#call, CUFFT_##expected, p->cufft->call}))
+#define RUN(ours, nvidias, label, call)                                                            \
+    (begin(p),                                                                                     \
+     end(p, (probe){label, p->is_nvidias ? CUFFT_##nvidias : CUFFT_##ours, p->cufft->call}))
+#define PROBE(status, call) RUN(status, status, #call, call)
+/* docs/cufft.md lists each of these. */
+#define DIFFERS(ours, nvidias, call) RUN(ours, nvidias, #call, call)
+#define PROBE_TYPES(status, in, out, execution)                                                    \
+    RUN(status, status, "types " #in " " #out " " #execution,                                      \
+        XtMakePlanMany(p->empty, 1, (long long[]){8}, NULL, 1, 8, CUDA_##in, NULL, 1, 8,           \
+                       CUDA_##out, 1, &p->bytes, CUDA_##execution))
 
 #define INTS(...) ((int[]){__VA_ARGS__})
-#define XT_PLAN(in, out, execution)                                                                \
-    XtMakePlanMany(p->empty, 1, (long long[]){8}, NULL, 1, 8, in, NULL, 1, 8, out, 1, &p->bytes,   \
-                   execution)
-#define PROBE_TYPES(expected, in, out, execution)                                                  \
-    (begin(p), end(p, (probe){"types " #in " " #out " " #execution, CUFFT_##expected,              \
-                              p->cufft->XT_PLAN(CUDA_##in, CUDA_##out, CUDA_##execution)}))
 
 static void probe_handles(prober *p) {
-    PROBE(INVALID_PLAN, Destroy(CUFFT_PLAN_NULL));
+    PROBE(SUCCESS, Destroy(CUFFT_PLAN_NULL));
     PROBE(INVALID_PLAN, Destroy(NO_HANDLE));
     PROBE(INVALID_PLAN, SetStream(NO_HANDLE, NULL));
     PROBE(INVALID_PLAN, SetWorkArea(NO_HANDLE, p->in));
@@ -55,7 +59,7 @@ static void probe_handles(prober *p) {
     PROBE(SUCCESS, SetWorkArea(p->empty, p->in));
     PROBE(SUCCESS, SetWorkArea(p->planned, NULL));
     PROBE(SUCCESS, SetAutoAllocation(p->planned, 0));
-    PROBE(SUCCESS, MakePlan1d(p->planned, 16, CUFFT_C2C, 1, &p->bytes));
+    PROBE(INVALID_PLAN, MakePlan1d(p->planned, 16, CUFFT_C2C, 1, &p->bytes));
     PROBE(SUCCESS, GetSize1d(p->planned, 16, CUFFT_C2C, 1, &p->bytes));
 }
 
@@ -64,34 +68,39 @@ static void probe_shapes(prober *p) {
     PROBE(INVALID_SIZE, Plan1d(&p->made, -8, CUFFT_R2C, 1));
     PROBE(INVALID_SIZE, Plan1d(&p->made, 8, CUFFT_C2C, 0));
     PROBE(INVALID_SIZE, Plan1d(&p->made, 8, CUFFT_C2C, -1));
-    PROBE(INVALID_SIZE, Plan2d(&p->made, 8, 0, CUFFT_C2C));
+    DIFFERS(INVALID_SIZE, SUCCESS, Plan2d(&p->made, 8, 0, CUFFT_C2C));
     PROBE(INVALID_SIZE, Plan3d(&p->made, -1, 8, 8, CUFFT_Z2D));
     PROBE(INVALID_SIZE, Estimate1d(0, CUFFT_C2C, 1, &p->bytes));
-    PROBE(INVALID_SIZE, PlanMany(&p->made, 0, INTS(8), NULL, 1, 8, NULL, 1, 8, CUFFT_C2C, 1));
-    PROBE(INVALID_SIZE,
+    PROBE(INVALID_VALUE, PlanMany(&p->made, 0, INTS(8), NULL, 1, 8, NULL, 1, 8, CUFFT_C2C, 1));
+    PROBE(INVALID_VALUE,
           PlanMany(&p->made, 4, INTS(2, 2, 2, 2), NULL, 1, 8, NULL, 1, 8, CUFFT_C2C, 1));
     PROBE(INVALID_SIZE, PlanMany(&p->made, 1, INTS(8), NULL, 1, 8, NULL, 1, 8, CUFFT_C2C, 0));
     PROBE(SUCCESS, PlanMany(&p->made, 1, INTS(8), NULL, 0, 0, NULL, 0, 0, CUFFT_C2C, 2));
-    PROBE(SUCCESS, PlanMany(&p->made, 1, INTS(8), INTS(0), 1, 0, INTS(0), 1, 0, CUFFT_C2C, 1));
-    PROBE(SUCCESS, PlanMany(&p->made, 1, INTS(8), INTS(8), 1, 0, INTS(8), 1, 8, CUFFT_C2C, 2));
+    DIFFERS(SUCCESS, INVALID_VALUE,
+            PlanMany(&p->made, 1, INTS(8), INTS(0), 1, 0, INTS(0), 1, 0, CUFFT_C2C, 1));
+    DIFFERS(SUCCESS, INVALID_VALUE,
+            PlanMany(&p->made, 1, INTS(8), INTS(8), 1, 0, INTS(8), 1, 8, CUFFT_C2C, 2));
     PROBE(SUCCESS, PlanMany(&p->made, 1, INTS(8), INTS(8), 1, 2, INTS(8), 1, 8, CUFFT_R2C, 2));
-    PROBE(SUCCESS, PlanMany(&p->made, 1, INTS(8), INTS(8), 1, -8, INTS(8), 1, 8, CUFFT_C2C, 2));
-    PROBE(SUCCESS, PlanMany(&p->made, 1, INTS(8), INTS(8), 0, 8, INTS(8), 1, 8, CUFFT_C2C, 2));
-    PROBE(SUCCESS, PlanMany(&p->made, 1, INTS(8), INTS(8), -1, 8, INTS(8), 1, 8, CUFFT_C2C, 2));
+    DIFFERS(SUCCESS, INVALID_VALUE,
+            PlanMany(&p->made, 1, INTS(8), INTS(8), 1, -8, INTS(8), 1, 8, CUFFT_C2C, 2));
+    DIFFERS(SUCCESS, INVALID_VALUE,
+            PlanMany(&p->made, 1, INTS(8), INTS(8), 0, 8, INTS(8), 1, 8, CUFFT_C2C, 2));
+    DIFFERS(SUCCESS, INVALID_VALUE,
+            PlanMany(&p->made, 1, INTS(8), INTS(8), -1, 8, INTS(8), 1, 8, CUFFT_C2C, 2));
     PROBE(SUCCESS,
           PlanMany(&p->made, 2, INTS(4, 4), INTS(4, 2), 1, 16, INTS(4, 4), 1, 16, CUFFT_C2C, 1));
-    PROBE(NOT_SUPPORTED,
-          PlanMany(&p->made, 1, INTS(8), INTS(8), 1, 8, INTS(8), 1, 4, CUFFT_C2C, 2));
-    PROBE(NOT_SUPPORTED,
-          PlanMany(&p->made, 1, INTS(8), INTS(8), 1, 8, INTS(8), 0, 8, CUFFT_C2C, 1));
+    DIFFERS(NOT_SUPPORTED, SUCCESS,
+            PlanMany(&p->made, 1, INTS(8), INTS(8), 1, 8, INTS(8), 1, 4, CUFFT_C2C, 2));
+    DIFFERS(NOT_SUPPORTED, INVALID_VALUE,
+            PlanMany(&p->made, 1, INTS(8), INTS(8), 1, 8, INTS(8), 0, 8, CUFFT_C2C, 1));
 }
 
 static void probe_types(prober *p) {
     PROBE(INVALID_TYPE, Plan1d(&p->made, 8, 0, 1));
     PROBE(INVALID_TYPE, MakePlan2d(p->empty, 8, 8, 99, &p->bytes));
-    PROBE(INVALID_TYPE, ExecZ2Z(p->planned, p->in, p->out, CUFFT_FORWARD));
-    PROBE(INVALID_TYPE, ExecR2C(p->planned, p->in, p->out));
-    PROBE(INVALID_TYPE, ExecC2R(p->planned, p->in, p->out));
+    PROBE(SUCCESS, ExecZ2Z(p->planned, p->in, p->out, CUFFT_FORWARD));
+    DIFFERS(NOT_SUPPORTED, SUCCESS, ExecR2C(p->planned, p->in, p->out));
+    DIFFERS(NOT_SUPPORTED, SUCCESS, ExecC2R(p->planned, p->in, p->out));
     PROBE_TYPES(INVALID_TYPE, R_32F, R_32F, C_32F);
     PROBE_TYPES(INVALID_TYPE, C_32F, C_64F, C_32F);
     PROBE_TYPES(INVALID_TYPE, C_16F, C_16F, C_32F);
@@ -106,32 +115,35 @@ static void probe_settings(prober *p) {
     PROBE(SUCCESS, GetProperty(PATCH_LEVEL, &p->number));
     PROBE(INVALID_TYPE, GetProperty(7, &p->number));
     PROBE(SUCCESS, SetPlanPropertyInt64(p->empty, patient, 1));
-    PROBE(SUCCESS, SetPlanPropertyInt64(p->planned, patient, 1));
+    PROBE(NOT_SUPPORTED, SetPlanPropertyInt64(p->planned, patient, 1));
     PROBE(SUCCESS, GetPlanPropertyInt64(p->empty, patient, &p->value));
     PROBE(SUCCESS, ResetPlanProperty(p->empty, patient));
     PROBE(INVALID_VALUE, SetPlanPropertyInt64(p->empty, 99, 1));
     PROBE(INVALID_PLAN, GetPlanPropertyInt64(NO_HANDLE, patient, &p->value));
-    PROBE(SUCCESS, XtSetWorkAreaPolicy(p->empty, CUFFT_WORKAREA_MINIMAL, &p->bytes));
-    PROBE(SUCCESS, XtSetWorkAreaPolicy(p->planned, CUFFT_WORKAREA_USER, &p->bytes));
-    PROBE(INVALID_VALUE, XtSetWorkAreaPolicy(p->empty, 99, &p->bytes));
+    DIFFERS(SUCCESS, INVALID_PLAN,
+            XtSetWorkAreaPolicy(p->empty, CUFFT_WORKAREA_MINIMAL, &p->bytes));
+    DIFFERS(SUCCESS, INVALID_PLAN, XtSetWorkAreaPolicy(p->planned, CUFFT_WORKAREA_USER, &p->bytes));
+    DIFFERS(INVALID_VALUE, INVALID_PLAN, XtSetWorkAreaPolicy(p->empty, 99, &p->bytes));
 }
 
-/* Last, since a library that lets one through may not survive it. */
 static void probe_arguments(prober *p) {
     PROBE(INVALID_VALUE, ExecC2C(p->planned, p->in, p->out, 0));
     PROBE(INVALID_VALUE, XtExec(p->planned, p->in, p->out, 2));
     PROBE(INVALID_VALUE, ExecC2C(p->planned, (void *)((char *)p->in + 2), p->out, CUFFT_FORWARD));
-    PROBE(INVALID_VALUE, ExecC2C(p->planned, NULL, p->out, CUFFT_FORWARD));
-    PROBE(INVALID_VALUE, ExecC2C(p->planned, p->in, NULL, CUFFT_FORWARD));
-    PROBE(INVALID_VALUE, GetVersion(NULL));
+    DIFFERS(INVALID_VALUE, SUCCESS, GetVersion(NULL));
     PROBE(INVALID_VALUE, GetSize(p->planned, NULL));
-    PROBE(SUCCESS, MakePlan1d(p->empty, 8, CUFFT_C2C, 1, NULL));
+    DIFFERS(SUCCESS, INVALID_VALUE, MakePlan1d(p->empty, 8, CUFFT_C2C, 1, NULL));
     PROBE(INVALID_VALUE, PlanMany(&p->made, 1, NULL, NULL, 1, 8, NULL, 1, 8, CUFFT_C2C, 1));
     PROBE(INVALID_VALUE, Create(NULL));
+    if (p->is_nvidias) /* it would launch a kernel on NULL */
+        return;
+    PROBE(INVALID_VALUE, ExecC2C(p->planned, NULL, p->out, CUFFT_FORWARD));
+    PROBE(INVALID_VALUE, ExecC2C(p->planned, p->in, NULL, CUFFT_FORWARD));
 }
 
-void probes_run(const cufft_library *cufft, void *in, void *out, probe_report report) {
-    prober p = {.cufft = cufft, .in = in, .out = out, .report = report};
+void probes_run(const cufft_library *cufft, bool is_nvidias, void *in, void *out,
+                probe_report report) {
+    prober p = {.cufft = cufft, .is_nvidias = is_nvidias, .in = in, .out = out, .report = report};
     probe_handles(&p);
     probe_shapes(&p);
     probe_types(&p);

@@ -24,6 +24,7 @@ sequence sequence_random(const scenario *s, random_source *random) {
     q.creates_first = q.spelling >= BY_MANY64 || random_one_in(random, 2);
     q.asks_size = random_one_in(random, 4);
     q.executes_xt = s->stored > DEFFT_F64 || random_one_in(random, 2);
+    q.misnames_precision = random_one_in(random, 8);
     bool is_inverse = s->kind == DEFFT_C2C ? random_one_in(random, 2) : s->kind == DEFFT_C2R;
     q.sign = is_inverse ? CUFFT_INVERSE : CUFFT_FORWARD;
     return q;
@@ -76,7 +77,7 @@ static cufftResult execute(const cufft_library *cufft, const scenario *s, const 
                            cufftHandle handle, void *in, void *out) {
     if (q->executes_xt)
         return cufft->XtExec(handle, in, out, q->sign);
-    bool is_double = s->stored == DEFFT_F64;
+    bool is_double = (s->stored == DEFFT_F64) != q->misnames_precision;
     if (s->kind == DEFFT_R2C)
         return is_double ? cufft->ExecD2Z(handle, in, out) : cufft->ExecR2C(handle, in, out);
     if (s->kind == DEFFT_C2R)

@@ -6,7 +6,8 @@
 
 #define CUFFT_CALLS(X)                                                                             \
     X(Create)                                                                                      \
-    X(Destroy) X(Plan1d) X(Plan2d) X(Plan3d) X(PlanMany) X(MakePlan1d) X(MakePlan2d) X(MakePlan3d) \
+    X(Destroy)                                                                                     \
+    X(Plan1d) X(Plan2d) X(Plan3d) X(PlanMany) X(MakePlan1d) X(MakePlan2d) X(MakePlan3d)            \
         X(MakePlanMany) X(MakePlanMany64) X(XtMakePlanMany) X(Estimate1d) X(Estimate2d)            \
             X(Estimate3d) X(EstimateMany) X(GetSize) X(GetSize1d) X(GetSize2d) X(GetSize3d)        \
                 X(GetSizeMany) X(GetSizeMany64) X(XtGetSizeMany) X(SetAutoAllocation)              \
@@ -27,7 +28,7 @@ typedef enum { BY_RANK, BY_MANY, BY_MANY64, BY_XT } spelling;
 
 typedef struct {
     spelling spelling;
-    bool creates_first, asks_size, executes_xt;
+    bool creates_first, asks_size, executes_xt, misnames_precision;
     int sign;
     cudaStream_t stream;
     void *work_area; /* NULL: the library's own */
@@ -40,7 +41,7 @@ sequence sequence_random(const scenario *s, random_source *random);
 cufftResult sequence_run(const cufft_library *cufft, const scenario *s, const sequence *q, void *in,
                          void *out);
 
-/* A call that is wrong or unusual, and the status that cuFFT 12.0 gives it. */
+/* A call that is wrong or unusual. What is expected of NVIDIA's library is what 12.0 does. */
 typedef struct {
     const char *call;
     cufftResult expected, actual;
@@ -49,6 +50,7 @@ typedef struct {
 typedef void (*probe_report)(const probe *result);
 
 /* `in` and `out` hold 4096 bytes. */
-void probes_run(const cufft_library *cufft, void *in, void *out, probe_report report);
+void probes_run(const cufft_library *cufft, bool is_nvidias, void *in, void *out,
+                probe_report report);
 
 #endif

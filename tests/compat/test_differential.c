@@ -48,9 +48,10 @@ static bool agree(const cufft_library *libraries, const scenario *s, const void 
     free(theirs);
     if (!our_status && !their_status && distance < most_roundings[s->stored])
         return true;
-    printf("status %d, cuFFT's %d, %g roundings apart: spelling %d, create %d, size %d, area %d: ",
+    printf("status %d, cuFFT's %d, %g roundings apart: spelling %d, create %d, size %d, area %d, "
+           "misnamed %d: ",
            our_status, their_status, distance, q.spelling, q.creates_first, q.asks_size,
-           q.work_area != NULL);
+           q.work_area != NULL, q.misnames_precision);
     scenario_print(s);
     return false;
 }
@@ -71,18 +72,19 @@ static void compare_sequences(const cufft_library *libraries, uint64_t seed) {
            SEQUENCES);
 }
 
-static void report_ours(const probe *result) {
-    if (result->actual == result->expected)
-        return;
-    failures++;
-    printf("we give %d, not %d: %s\n", result->actual, result->expected, result->call);
+static void report(const probe *result) {
+    failures += result->actual != result->expected;
+    if (result->actual != result->expected)
+        printf("status %d, not %d: %s\n", result->actual, result->expected, result->call);
 }
 
-static void report_theirs(const probe *result) {
-    if (result->actual == result->expected)
-        return;
-    failures++;
-    printf("cuFFT gives %d, not %d: %s\n", result->actual, result->expected, result->call);
+static void compare_odd_calls(const cufft_library *libraries) {
+    for (int is_nvidias = 0; is_nvidias < 2; is_nvidias++) {
+        int earlier = failures;
+        probes_run(&libraries[is_nvidias], is_nvidias, device_in, device_out, report);
+        printf("odd calls on %s: %d unexpected statuses\n", is_nvidias ? "cuFFT" : "defft",
+               failures - earlier);
+    }
 }
 
 int main(int argc, char **argv) {
@@ -98,12 +100,9 @@ int main(int argc, char **argv) {
     must(cudaStreamCreate(&stream));
     const cufft_library libraries[] = {library_open(argv[1]), library_open(argv[2])};
     uint64_t seed = argc > 3 ? strtoull(argv[3], NULL, 10) : 1;
-    if (seed > 0) {
+    if (seed > 0)
         compare_sequences(libraries, seed);
-    } else {
-        probes_run(&libraries[0], device_in, device_out, report_ours);
-        probes_run(&libraries[1], device_in, device_out, report_theirs);
-        printf("odd calls: %d statuses differ\n", failures);
-    }
+    else
+        compare_odd_calls(libraries);
     return failures > 0;
 }

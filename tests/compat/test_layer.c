@@ -45,7 +45,7 @@ static void expect_status(const probe *result) {
 static void odd_calls_get_their_statuses(void **state) {
     (void)state;
     static double in[512], out[512];
-    probes_run(&cufft, in, out, expect_status);
+    probes_run(&cufft, false, in, out, expect_status);
 }
 
 static void a_layout_may_work_only_out_of_place(void **state) {
