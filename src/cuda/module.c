@@ -105,6 +105,7 @@ static defft_status compile(cuda_module *module, const char *name) {
     module->handle = handle;
     TRY(CU(cuModuleGetFunction, &module->function, handle, name));
     TRY(CU(cuFuncSetAttribute, module->function, FUNCTION_SHARED_BYTES, (int)module->shared_bytes));
+    TRY(CU(cuFuncSetAttribute, module->function, FUNCTION_SHARED_PERCENT, module->shared_percent));
     module->fits = module->cluster <= 1 || cluster_fits(module);
     return DEFFT_OK;
 }
@@ -118,6 +119,7 @@ static cuda_module *describe(const cuda_context *context, const gpu_kernel *kern
     *module = (cuda_module){.context = context,
                             .threads = kernel->entry.threads,
                             .shared_bytes = kernel->shared_bytes,
+                            .shared_percent = kernel->shared_percent,
                             .cluster = kernel->cluster,
                             .dependent_launch =
                                 kernel->dependent_launch && context->device.dependent_launch};

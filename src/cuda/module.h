@@ -13,6 +13,7 @@ typedef struct {
     cu_module handle;
     cu_function function;
     unsigned threads, shared_bytes, cluster;
+    int shared_percent;
     bool dependent_launch;
     bool fits; /* false if the device cannot place a cluster of this shape */
     text source;
