@@ -19,9 +19,10 @@ install_missing = $(if $(call missing,$(1)),$(SUDO) apt-get update -q && \
 
 sources = $(shell find . -path './build*' -prune -o -path './.*' -prune -o -path ./shared -prune \
             -o -name '$(1)' -print)
+C_SOURCES = $(call sources,*.[ch]) $(call sources,*.cu)
 CTEST := ctest -j $(JOBS) --output-on-failure --no-tests=error --timeout 600
 
-.PHONY: all configure demo install test test-release test-sanitized lint check-tools clean
+.PHONY: all configure demo install test test-release test-sanitized lint format check-tools clean
 .NOTPARALLEL:
 
 all: configure
@@ -51,12 +52,16 @@ test-sanitized: check-tools configure
 	$(CTEST) --test-dir build/sanitized --label-exclude unsanitized
 
 lint: check-tools all
-	@echo clang-format; clang-format --dry-run --Werror $(call sources,*.[ch]) $(call sources,*.cu)
+	@echo clang-format; clang-format --dry-run --Werror $(C_SOURCES)
 	run-clang-tidy -p build -j $(JOBS) -quiet '^(?!$(CURDIR)/build/).*\.c$$' >build/clang-tidy.log 2>&1 \
 	  || { grep -A3 'error:' build/clang-tidy.log; false; }
 	$(VENV)/bin/ruff check $(call sources,*.py)
 	$(VENV)/bin/ruff format --check $(call sources,*.py)
 	$(VENV)/bin/mypy --cache-dir build/mypy $(filter-out ./tests/%,$(call sources,*.py))
+
+format: check-tools
+	@echo clang-format; clang-format -i $(C_SOURCES)
+	$(VENV)/bin/ruff format $(call sources,*.py)
 
 check-tools: $(VENV)/installed
 	$(call install_missing,$(CHECK_PACKAGES))

@@ -124,8 +124,9 @@ static cuda_module *describe(const cuda_context *context, const gpu_kernel *kern
                             .dependent_launch =
                                 kernel->dependent_launch && context->device.dependent_launch};
     text *source = &module->source;
-    text_add(source, "%p %u %u %u %d\n", (const void *)context, module->threads,
-             module->shared_bytes, module->cluster, module->dependent_launch);
+    text_add(source, "%p %u %u %d %u %d\n", (const void *)context, module->threads,
+             module->shared_bytes, module->shared_percent, module->cluster,
+             module->dependent_launch);
     ptx_print(&kernel->code, &kernel->entry, source);
     module->entry =
         (cache_entry){source->chars, source->length, source->capacity, destroy_module, 1};

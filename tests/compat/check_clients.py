@@ -23,9 +23,7 @@ def transforms(fft, upload, download, axis_keyword="axis"):
     """The checks that every library spells as NumPy does."""
 
     def check(name, data, tolerance=2e-6, axis=None):
-        theirs, ours = (
-            ({}, {}) if axis is None else ({"axis": axis}, {axis_keyword: axis})
-        )
+        theirs, ours = ({}, {}) if axis is None else ({"axis": axis}, {axis_keyword: axis})
         result = download(getattr(fft, name)(upload(data), **ours))
         expect(result, getattr(np.fft, name)(data, **theirs), tolerance)
 
@@ -124,9 +122,7 @@ def jax_checks():
         gradient = jax.jit(jax.grad(lambda x: jnp.sum(jnp.abs(jnp.fft.fft(x)) ** 2)))
         expect(np.asarray(gradient(REAL)), 2 * REAL.shape[-1] * REAL)
 
-    return transforms(jnp.fft, jnp.asarray, np.asarray) | {
-        "jit and grad": compiled_gradient
-    }
+    return transforms(jnp.fft, jnp.asarray, np.asarray) | {"jit and grad": compiled_gradient}
 
 
 def main(client):

@@ -21,17 +21,17 @@ static void begin(prober *p) {
     p->bytes = 1 << 20;
 }
 
-static void end(prober *p, probe result) {
-    p->report(&result);
+static void end(prober *p, const char *call, cufftResult ours, cufftResult nvidias,
+                cufftResult actual) {
+    p->report(&(probe){call, p->is_nvidias ? nvidias : ours, actual});
     p->cufft->Destroy(p->empty);
     p->cufft->Destroy(p->planned);
-    if (result.actual == CUFFT_SUCCESS && p->made != CUFFT_PLAN_NULL)
+    if (actual == CUFFT_SUCCESS && p->made != CUFFT_PLAN_NULL)
         p->cufft->Destroy(p->made);
 }
 
 #define RUN(ours, nvidias, label, call)                                                            \
-    (begin(p),                                                                                     \
-     end(p, (probe){label, p->is_nvidias ? CUFFT_##nvidias : CUFFT_##ours, p->cufft->call}))
+    (begin(p), end(p, label, CUFFT_##ours, CUFFT_##nvidias, p->cufft->call))
 #define PROBE(status, call) RUN(status, status, #call, call)
 /* docs/cufft.md lists each of these. */
 #define DIFFERS(ours, nvidias, call) RUN(ours, nvidias, #call, call)

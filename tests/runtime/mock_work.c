@@ -81,7 +81,7 @@ cu_result cuFuncSetAttribute(cu_function function, unsigned attribute, int value
     CALL(MAY_FAIL | NEEDS_CONTEXT);
     if (attribute == FUNCTION_SHARED_BYTES)
         ((object *)function)->bytes = value;
-    else
+    else if (attribute == FUNCTION_LARGE_CLUSTER)
         ((object *)function)->allows_large_cluster = value;
     return 0;
 }
