@@ -41,8 +41,8 @@ static void describe_launch(const launch *l, int64_t count, text *to) {
     text_add(to, "%g,%d,%d,%d,%d,%d,%ld,%ld,%ld,%ld,", l->microseconds, l->chains, l->cluster,
              l->threads, l->blocks_per_sm, l->shared_bytes, (long)launch_jobs(l, count),
              (long)(l->ring.slots * l->ring.slot_bytes), (long)l->ring.slots, (long)l->ring.width);
-    text_add(to, "%g,%g,%g,%g,%g,%g,%g,%g,%g,%g,%d,%g,%g,%g,%g,%d ", d->issue, d->serial, d->lsu, d->l2_read,
-             d->l2_write, d->memory, d->read_spans, d->write_spans, d->remote, d->barriers, l->registers, d->split_reads, d->split_writes, d->written, d->tables, shared_carve_out(l, device));
+    text_add(to, "%g,%g,%g,%g,%g,%g,%g,%g,%g,%g,%d,%g,%g,%g,%g,%d,%g,%g ", d->issue, d->serial, d->lsu, d->l2_read,
+             d->l2_write, d->memory, d->read_spans, d->write_spans, d->remote, d->barriers, l->registers, d->split_reads, d->split_writes, d->written, d->tables, shared_carve_out(l, device), d->packets, d->lines);
 }
 
 static void describe(trial *t) {

@@ -130,7 +130,8 @@ static void fill_filter(const convolution *conv, const root_table *roots, double
     }
 }
 
-static bool fill_spectrum(tables *all, const convolution *conv, void *table) {
+/* In the order of the turn: by register, then outer bin, then inner bin. */
+static bool fill_spectrum(tables *all, const convolution *conv, settled bin, void *table) {
     const root_table *roots = tables_roots(all, 2 * conv->points);
     double *values = roots ? calloc((size_t)conv->length, 2 * sizeof *values) : NULL;
     if (!values)
@@ -138,19 +139,26 @@ static bool fill_spectrum(tables *all, const convolution *conv, void *table) {
     fill_filter(conv, roots, values);
     bool done = cpu_transform_table(values, conv->length) == DEFFT_OK;
     long double scale = 1.0L / (long double)conv->length;
-    for (int64_t k = 0; k < conv->length; k++)
-        tables_set(all, table, k, (root){values[2 * k] * scale, values[2 * k + 1] * scale});
+    int64_t entry = 0, row = bin.done * bin.inner_values;
+    for (int64_t first = 0; first < conv->length; first += row)
+        for (int64_t outer = first; outer < first + bin.done; outer++)
+            for (int64_t k = outer; k < first + row; k += bin.done)
+                tables_set(all, table, entry++, (root){values[2 * k] * scale, values[2 * k + 1] * scale});
     free(values);
     return done;
 }
 
-cvalue convolve_spectrum(emitter *e, const pass *p, ir_ref bin, int64_t last_bin) {
+void convolve_spectrum(emitter *e, const pass *p, settled bin, int radix, cvalue *filter) {
+    ir_code *ir = e->ir;
     const convolution *conv = &p->conv;
-    int64_t entries = max64(conv->length, last_bin + 1), offset = 0;
-    table_key key = {TABLE_SPECTRUM,
-                     {conv->points, conv->length, conv->inputs, conv->outputs, entries}};
-    void *table = tables_claim(&e->tables, key, entries * emit_complex_bytes(e), &offset);
-    if (table && !fill_spectrum(&e->tables, conv, table))
+    int64_t row = bin.done * bin.inner_values, offset = 0;
+    table_key key = {TABLE_SPECTRUM, {conv->points, conv->length, conv->inputs, conv->outputs, bin.done}};
+    void *table = tables_claim(&e->tables, key, conv->length * emit_complex_bytes(e), &offset);
+    if (table && !fill_spectrum(&e->tables, conv, bin, table))
         e->tables.failed = true;
-    return emit_table_entry(e, offset, bin, ir_bool(e->ir, true));
+    /* Lanes past the end of the array stay inside the table. */
+    ir_ref outer = ir_min(ir, bin.outer, ir_int(ir, bin.done - 1));
+    ir_ref first = ir_add_scaled(ir, bin.inner, outer, bin.inner_values);
+    for (int r = 0; r < radix; r++)
+        filter[r] = emit_table_entry(e, offset, ir_offset(ir, first, r * row), ir_bool(ir, true));
 }

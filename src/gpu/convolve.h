@@ -3,6 +3,7 @@
 #define DEFFT_CONVOLVE_H
 
 #include "gpu/port.h"
+#include "gpu/twiddle.h"
 
 /* Takes points indexed by the convolution to the DFT's own indices on side s: padding becomes
  * invalid, and Rader's order is undone. `factors` gets the table index of each point's factor. */
@@ -12,7 +13,7 @@ void convolve_locate(emitter *e, const pass *p, side s, point *points, int count
 void convolve_weigh(emitter *e, const pass *p, side s, point *points, int count,
                     const ir_ref *factors);
 
-/* Bin `bin` of the spectrum that the turn multiplies by. No caller asks beyond `last_bin`. */
-cvalue convolve_spectrum(emitter *e, const pass *p, ir_ref bin, int64_t last_bin);
+/* What the turn multiplies the bins of one butterfly by. */
+void convolve_spectrum(emitter *e, const pass *p, settled bin, int radix, cvalue *filter);
 
 #endif

@@ -44,10 +44,22 @@ static runs runs_along(const shape *s, const pass *p, side at, const int *order,
 static runs warp_runs(const shape *s, const pass *p, side at) {
     int order[MAX_DIGITS];
     int count = stage_thread_digits(s, p, port_stage(s, p, at), false, order);
+    /* Rader's own digits are scattered. */
+    while (p->conv.method == RADER && count > 0 && s->digits[order[count - 1]].stage != LANES)
+        count--;
     runs r = runs_along(s, p, at, order, count);
     int64_t warp_bytes = (int64_t)WARP * element_bytes(&p->port[at]);
     if (r.bytes > warp_bytes)
         r = (runs){warp_bytes, gcd64(r.alignment, r.bytes)};
+    return r;
+}
+
+/* Padding may shift every row of a link, and a run ends where the next block's share begins. */
+static runs remote_runs(const shape *s, const pass *p, side at) {
+    runs r = warp_runs(s, p, at);
+    const port *link = &p->port[at];
+    if (p->dims[link->spread_dim].stride[at] == 1)
+        r.bytes = min64(r.bytes, link->spread_extent * element_bytes(link));
     return r;
 }
 
@@ -90,12 +102,16 @@ static void add_port(demand *sum, const shape *s, const pass *p, side at) {
     bool reads = at == source_side(p);
     if (!in_global_memory(array)) {
         sum->lsu += (p->conv.method == RADER && pass_lanes(p, TILE) < 16 ? 2.5 : 1) * bytes / LINE;
-        sum->remote += array->buffer == BUFFER_REMOTE ? bytes : 0;
+        if (array->buffer == BUFFER_REMOTE) {
+            sum->remote += bytes;
+            sum->packets += bytes * granules(remote_runs(s, p, at), LINE);
+        }
         sum->barriers += 1;
         return;
     }
     runs warp = warp_runs(s, p, at), whole = tile_runs(s, p, at);
     sum->lsu += bytes * granules(warp, LINE);
+    sum->lines += bytes * granules(reads ? whole : warp, LINE);
     /* L1 keeps the rest of a sector for later loads, but passes every store on. */
     *(reads ? &sum->l2_read : &sum->l2_write) += bytes * SECTOR * granules(reads ? whole : warp, SECTOR);
     double split = bytes * (granules(whole, SECTOR) - 1.0 / SECTOR);
@@ -219,5 +235,7 @@ void demand_add(demand *sum, const demand *more) {
     sum->written += more->written;
     sum->tables += more->tables;
     sum->remote += more->remote;
+    sum->packets += more->packets;
+    sum->lines += more->lines;
     sum->barriers += more->barriers;
 }

@@ -129,9 +129,8 @@ static bool list_options(search *s, const pass *p, options *o) {
     for (int i = 0; o->list && i < o->list->count; i++) {
         shape form = with_lanes(o, i, p);
         o->fixed[i] = demand_of_shape(&form, p, s->device);
-        /* With room for some padding. */
         int64_t bytes = max64(o->fixed[i].shared_bytes + spare_bytes, link_bytes);
-        o->fixed[i].shared_bytes = (int)(bytes + bytes / 64);
+        o->fixed[i].shared_bytes = (int)(bytes + (pass_lane_dim(p, TIME) >= 0 ? 0 : bytes / 256));
     }
     return o->list != NULL;
 }

@@ -35,6 +35,8 @@ typedef struct {
     double written; /* useful bytes of l2_write */
     double tables;  /* bytes of a convolution's tables */
     double remote;  /* bytes to other blocks */
+    double packets; /* the cache lines that those touch */
+    double lines;   /* requests to L2 */
     double barriers;
 } demand;
 

@@ -117,19 +117,28 @@ bool pass_runs_in_place(const pass *p) {
     return overlap_is_safe(axes, count, in_bytes, out_bytes);
 }
 
-static bool continues(const dim *inner, const dim *outer) {
-    if (inner->active || inner->counted || inner->listed || inner->n == 1 || inner->pitch[CHUNK])
+static bool is_plain(const dim *x) { return !x->active && !x->counted && !x->listed && x->n > 1; }
+static bool is_weighted(const dim *x) { return x->weight[TIME] || x->weight[FREQ]; }
+
+static bool continues(const pass *p, const dim *inner, const dim *outer) {
+    if (!is_plain(inner) || !is_plain(outer) || inner->pitch[CHUNK])
         return false;
-    if (outer->active || outer->counted || outer->listed || outer->n == 1)
-        return false;
+    /* Rows of bins are rarely whole cache lines, but a finished factor of such rows can be. */
+    bool repeats = !is_weighted(inner) && !p->fold;
+    int64_t values = inner->n / max64(inner->repeats, 1);
     for (side s = TIME; s <= FREQ; s++)
         if (outer->stride[s] != (__int128)inner->stride[s] * inner->n ||
-            outer->weight[s] != inner->weight[s] * inner->n)
+            (!repeats && (outer->repeats || outer->weight[s] != inner->weight[s] * values)))
             return false;
     return true;
 }
 
 static void absorb(dim *inner, dim *outer) {
+    if (!is_weighted(inner) && is_weighted(outer)) {
+        inner->repeats = inner->n * max64(outer->repeats, 1);
+        inner->weight[TIME] = outer->weight[TIME];
+        inner->weight[FREQ] = outer->weight[FREQ];
+    }
     for (level at = CHUNK; at < LEVELS; at++)
         inner->extent[at] *= outer->extent[at];
     inner->n *= outer->n;
@@ -142,6 +151,6 @@ void pass_merge(pass *p) {
     pass_order(p, FREQ, order);
     for (int i = 0; i < p->count; i++)
         for (int j = i + 1; j < p->count; j++)
-            if (continues(&p->dims[order[i]], &p->dims[order[j]]))
+            if (continues(p, &p->dims[order[i]], &p->dims[order[j]]))
                 absorb(&p->dims[order[i]], &p->dims[order[j]]);
 }

@@ -26,6 +26,7 @@ typedef struct {
     /* Its share in the index of its axis. A passive dimension has a frequency weight if it is a
      * finished factor of the lead axis, and a time weight if it is a later factor of a convolution. */
     int64_t weight[2];
+    int64_t repeats; /* how many consecutive indices share one weighted value; 0 means 1 */
     int64_t extent[LEVELS];
     int64_t pitch[LEVELS]; /* of its position in the numbering of that level; 0 if not divided */
     bool active;

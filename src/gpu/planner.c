@@ -11,7 +11,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { PORTION_BYTES = 56 << 20 };
+/* Each portion ends with the device running dry, so large members come several at a time. */
+enum { PORTION_BYTES = 56 << 20, LARGE_MEMBER_BYTES = 12 << 20, LARGE_PORTION_BYTES = 200 << 20 };
 
 /* pass_of_problem lists the batch axes last, innermost first. */
 static dim *batch_dim(pass *whole, int axis) { return &whole->dims[whole->count - 1 - axis]; }
@@ -92,10 +93,11 @@ static double plan_portions(search *s, gpu_schedule *schedule) {
     const pass whole = pass_of_problem(&schedule->problem);
     trip_rules rules = {.in_place = schedule->problem.in_place, .links_in_workspace = true};
     int64_t bytes = member_points(&whole) * complex_bytes(&whole) / (whole.fold ? 2 : 1);
+    int64_t budget = bytes < LARGE_MEMBER_BYTES ? PORTION_BYTES : LARGE_PORTION_BYTES;
     /* A convolution's link is a little over twice its data. */
     if (isinf(line_cost(member_points(&whole), whole.precision)))
         bytes += bytes * (whole.fold ? 5 : 3) / 2;
-    int64_t members = min64(PORTION_BYTES, s->workspace_limit) / bytes;
+    int64_t members = min64(budget, s->workspace_limit) / bytes;
     members = min64(max64(members, pass_needs_lanes(&whole) ? 16 : 1), pass_lanes(&whole, CHUNK));
     for (schedule->launches = NULL; members > 0 && !schedule->launches; members /= 2) {
         pass portion = whole;

@@ -1,5 +1,7 @@
 #include "gpu/port.h"
 
+#include "base/integer.h"
+
 /* Where a point lies in its array. */
 typedef struct {
     ir_ref address;
@@ -42,6 +44,7 @@ ir_ref port_outer_index(emitter *e, const pass *p, side s, const ir_ref *index) 
     for (int d = 0; d < p->count; d++) {
         if (!p->dims[d].active && p->dims[d].weight[s]) {
             ir_ref whole = ir_add(e->ir, emit_origin(e, p, d, CHUNK), index[d]);
+            whole = ir_div(e->ir, whole, max64(p->dims[d].repeats, 1));
             sum = ir_add_scaled(e->ir, sum, whole, p->dims[d].weight[s]);
         }
     }

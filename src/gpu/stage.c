@@ -68,33 +68,28 @@ void stage_indices(const stage *s, const site *b, int r, side weights, ir_ref *i
     }
 }
 
-/* The part of the frequency index that is settled before own digit i, and that digit's weight in
- * it. A convolution inside a tile is a transform of its own. */
-static ir_ref settled_bin(const stage *s, const site *b, int i, int64_t *weight) {
+static settled settled_before(const stage *s, const site *b, int i) {
     ir_code *ir = s->e->ir;
     const pass *p = &s->t->pass;
     const digit *digits = s->t->shape.digits;
-    int64_t done = tile_done(p, digits[i].dim);
-    ir_ref bin = ir_int(ir, 0), index[MAX_DIMS];
-    if (done > 1) {
+    settled bin = {ir_int(ir, 0), tile_done(p, digits[i].dim), ir_int(ir, 0), digits[i].weight[FREQ]};
+    if (bin.done > 1) {
+        ir_ref index[MAX_DIMS];
         stage_indices(s, b, 0, FREQ, index);
-        bin = port_outer_index(s->e, p, FREQ, index);
+        bin.outer = port_outer_index(s->e, p, FREQ, index);
     }
     for (int j = 0; j < i; j++)
         if (digits[j].dim == digits[i].dim)
-            bin = ir_add_scaled(ir, bin, b->digits[j], done * digits[j].weight[FREQ]);
-    *weight = done * digits[i].weight[FREQ];
+            bin.inner = ir_add_scaled(ir, bin.inner, b->digits[j], digits[j].weight[FREQ]);
     return bin;
 }
 
 static void twiddle(const stage *s, site *b, int i, int sign) {
-    int radix = s->t->shape.digits[i].extent[TIME];
-    int64_t weight = 1;
-    ir_ref bin = settled_bin(s, b, i, &weight);
-    if (weight == 1)
+    settled bin = settled_before(s, b, i);
+    if (bin.done * bin.inner_values == 1)
         return;
     cvalue w[BUTTERFLY_MAX];
-    emit_twiddles(s->e, radix, bin, weight * radix, w);
+    emit_twiddles(s->e, s->t->shape.digits[i].extent[TIME], bin, w);
     for (int r = 0; r < s->radix; r++) {
         int t = register_digit(s, i, r);
         if (t > 0 && register_is_live(s, r, i))
@@ -124,14 +119,10 @@ static void butterflies(const stage *s, site *b, int i, int sign, side from) {
 static void multiply_spectrum(const stage *s, site *b) {
     ir_code *ir = s->e->ir;
     const pass *p = &s->t->pass;
-    int64_t weight = 1;
-    ir_ref bin = settled_bin(s, b, s->visit.stage, &weight);
-    int64_t last_bin = ir_at(ir, bin)->high + (s->radix - 1) * weight;
-    cvalue sum = b->values[0];
-    for (int r = 0; r < s->radix; r++) {
-        cvalue filter = convolve_spectrum(s->e, p, ir_offset(ir, bin, r * weight), last_bin);
-        b->values[r] = c_mul(ir, b->values[r], filter);
-    }
+    cvalue sum = b->values[0], filter[BUTTERFLY_MAX];
+    convolve_spectrum(s->e, p, settled_before(s, b, s->visit.stage), s->radix, filter);
+    for (int r = 0; r < s->radix; r++)
+        b->values[r] = c_mul(ir, b->values[r], filter[r]);
     if (p->conv.method == RADER) {
         b->values[0] = c_add(ir, b->values[0], b->spare);
         b->spare = c_add(ir, b->spare, sum);

@@ -70,9 +70,8 @@ static int64_t memory_key(const pass *p, const digit *x, side at) {
 }
 
 /* Neighbouring threads then read neighbouring twiddles. */
-static int64_t bin_key(const pass *p, const digit *x, int stage) {
-    int64_t weight = p->dims[x->dim].weight[FREQ] * x->weight[FREQ];
-    return weight && x->stage < stage ? weight : INT64_MAX / 2 + x->slot;
+static int64_t bin_key(const digit *x, int stage) {
+    return x->stage != LANES && x->stage < stage ? x->weight[FREQ] : INT64_MAX / 2 + x->slot;
 }
 
 int stage_thread_digits(const shape *s, const pass *p, int stage, bool follow_bins, int *order) {
@@ -84,7 +83,7 @@ int stage_thread_digits(const shape *s, const pass *p, int stage, bool follow_bi
         if (leading >= 0)
             keys[i] = memory_key(p, x, (side)leading);
         else
-            keys[i] = follow_bins ? bin_key(p, x, stage) : x->slot;
+            keys[i] = follow_bins ? bin_key(x, stage) : x->slot;
     }
     order_by_key(keys, s->count, sorted);
     for (int i = 0; i < s->count; i++)

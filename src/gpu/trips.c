@@ -65,17 +65,22 @@ static launch *plan_one_trip(search *s, const pass *p) {
     return NULL;
 }
 
-/* In trips through memory. */
+/* As a multiple of the least time, from the bytes that must be on the chip at once. */
 static double rough_trips(search *s, const pass *part) {
-    double as_tile = rough_tile_cost(s, part);
-    double lanes = pass_needs_lanes(part) ? 128.0 / complex_bytes(part) : 1;
-    double bytes = lanes * (double)pass_points(part) * complex_bytes(part);
+    const gpu_device *device = s->device;
+    recipe r = best_recipe(s, part);
     bool smooth = isfinite(line_cost(pass_points(part), part->precision));
-    if (!smooth && isinf(as_tile) && pass_done(part) > 1)
+    double lanes = pass_needs_lanes(part) ? 128.0 / complex_bytes(part) : 1;
+    double bytes = isinf(r.cost) ? 2.0 * (double)pass_points(part) * complex_bytes(part) : lane_bytes(part, r);
+    double blocks = lanes * bytes / device->shared_per_block, share = lanes * bytes / (double)device->l2_bytes;
+    if (!smooth && pass_done(part) > 1 && (isinf(r.cost) || blocks > lanes))
         return INFINITY;
-    double share = bytes / (double)s->device->l2_bytes;
-    double beyond_tile = share < 0.25 ? 1.7 + 3 * share : 2.6 + log2(4 * share) / 16;
-    return fmin(as_tile, smooth ? beyond_tile : 3 * beyond_tile);
+    double trips = share < 0.33 ? 1.45 + 2.5 * share : 2.3 + log2(3 * share) / 16;
+    if (blocks < 0.6 * device->max_cluster)
+        trips = fmin(trips, 1.1 + blocks / device->max_cluster);
+    if (blocks < 1)
+        trips = fmin(trips, 1 + 0.3 * blocks);
+    return trips + (isinf(r.cost) ? 2 * trips : r.cost / (smooth ? 600 : 200));
 }
 
 static bool same_array(const port *a, const port *b, trip_rules rules) {
@@ -138,7 +143,7 @@ static launch *plan_cut(search *s, const pass *p, cut at, trip_rules rules, doub
 
 /* Replaces *best with a cheaper plan of several trips, if there is one within the budget. */
 static void try_cuts(search *s, const pass *p, trip_rules rules, double budget, launch **best) {
-    enum { CUTS = 8, ENOUGH = 3 };
+    enum { CUTS = 8, ENOUGH = 5 };
     cut cuts[CUTS];
     int count = rank_cuts(s, p, rough_trips, cuts, CUTS);
     for (int i = 0; i < count && (i < ENOUGH || (!*best && isinf(budget))); i++) {

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { FULL_TABLE_BYTES = 4096, LONGEST_ROW = 1024 };
+enum { FULL_TABLE_BYTES = 4096, LONGEST_JOINT_ROW = 512, LONGEST_ROW = 4096 };
 
 static bool loads_all(int radix, int64_t bins, int complex_bytes) {
     return (radix - 1) * bins * complex_bytes <= (knob[0] ? knob[0] : FULL_TABLE_BYTES);
@@ -25,17 +25,25 @@ static cvalue look_up(emitter *e, int64_t step, ir_ref index, int64_t order) {
 
 static cvalue power(emitter *e, int64_t step, ir_ref bin, int64_t order) {
     int64_t bins = ir_at(e->ir, bin)->high + 1;
-    if (bins <= (knob[1] ? knob[1] : LONGEST_ROW))
+    if (bins <= LONGEST_ROW)
         return look_up(e, step, bin, order);
     int64_t fine = (int64_t)1 << (ilogb((double)bins) / 2 + 1);
     cvalue low = look_up(e, step, ir_rem(e->ir, bin, fine), order);
     return c_mul(e->ir, low, look_up(e, step * fine, ir_div(e->ir, bin, fine), order));
 }
 
-void emit_twiddles(emitter *e, int radix, ir_ref bin, int64_t order, cvalue *w) {
-    bool all = loads_all(radix, ir_at(e->ir, bin)->high + 1, emit_complex_bytes(e));
+/* Two short rows, each of which neighbouring threads read in order, replace one long one. */
+static cvalue twiddle(emitter *e, int t, settled bin, int64_t order) {
+    if (bin.done == 1 || bin.inner_values == 1 || bin.done * bin.inner_values <= LONGEST_JOINT_ROW)
+        return power(e, t, ir_add_scaled(e->ir, bin.outer, bin.inner, bin.done), order);
+    return c_mul(e->ir, power(e, t, bin.outer, order), power(e, t * bin.done, bin.inner, order));
+}
+
+void emit_twiddles(emitter *e, int radix, settled bin, cvalue *w) {
+    int64_t bins = bin.done * bin.inner_values;
+    bool all = loads_all(radix, bins, emit_complex_bytes(e));
     for (int t = 1; t < radix; t++) {
         int top = 1 << ilogb(t);
-        w[t] = all || t == top ? power(e, t, bin, order) : c_mul(e->ir, w[top], w[t - top]);
+        w[t] = all || t == top ? twiddle(e, t, bin, bins * radix) : c_mul(e->ir, w[top], w[t - top]);
     }
 }

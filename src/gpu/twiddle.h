@@ -4,8 +4,16 @@
 
 #include "gpu/emitter.h"
 
-/* w[t] = exp(-2 pi i t bin / order) for 0 < t < radix. */
-void emit_twiddles(emitter *e, int radix, ir_ref bin, int64_t order, cvalue *w);
+/* The part of a frequency index that earlier digits have settled: outer + done * inner. */
+typedef struct {
+    ir_ref outer; /* by earlier passes */
+    int64_t done;
+    ir_ref inner; /* by earlier stages of this tile */
+    int64_t inner_values;
+} settled;
+
+/* w[t] = exp(-2 pi i t bin / (done * inner_values * radix)) for 0 < t < radix. */
+void emit_twiddles(emitter *e, int radix, settled bin, cvalue *w);
 
 /* Up to this radix, the turn of a convolution keeps its twiddles for the way back. */
 enum { KEPT_TWIDDLE_RADIX = 10 };
