@@ -121,8 +121,14 @@ static void move_to_end(cpu_job *job, int axis) {
 }
 
 static int64_t lanes_a_block(const plan_builder *b, const cpu_job *job, const kernel_set *kernels) {
-    (void)b, (void)job;
-    return kernels->lanes;
+    const job_axis lanes = job->batch[job->batch_rank - 1];
+    const int64_t member = job_member_bytes(job);
+    if (b->frugal)
+        return kernels->lanes;
+    if (is_contiguous(job, lanes, INPUT) || is_contiguous(job, lanes, OUTPUT))
+        return choose_width(kernels, member / b->complex_bytes, member * lanes.n);
+    /* Tiny rows share the cost of a block. */
+    return kernels->lanes * max64(1, (KN[0] ? KN[0] : 4096) / (member * kernels->lanes));
 }
 
 const cpu_step *solve_axis(plan_builder *b, const cpu_job *job, const void *choice) {

@@ -121,6 +121,16 @@ int choose_radix(const kernel_set *kernels, int64_t n) {
     return s.best;
 }
 
+/* Memory serves runs of several cache lines much faster than single ones. */
+int64_t choose_width(const kernel_set *kernels, int64_t n, int64_t bytes) {
+    enum { RUN_BYTES = 512 };
+    int64_t width = kernels->lanes;
+    while (bytes > 2 * NEAR_CACHE_BYTES && width * kernels->complex_bytes < RUN_BYTES &&
+           2 * width * n * kernels->complex_bytes <= WIDE_TILES_BYTES)
+        width *= 2;
+    return width;
+}
+
 static double half_cost(const kernel_set *kernels, int64_t n, int64_t lanes) {
     const double partial = lanes % kernels->lanes ? 2 * (double)n + CALL_COST : 0;
     return (double)ceil_div(lanes, kernels->lanes) * tile_cost(kernels, n) + partial;

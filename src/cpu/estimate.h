@@ -6,8 +6,10 @@
 #include "cpu/instruction_set.h"
 
 enum {
-    BLOCK_BYTES = 16 << 10, /* of small members that go through all their axes together */
-    CACHED_BYTES = 2 << 20, /* data that stays near one core from step to step */
+    BLOCK_BYTES = 16 << 10,       /* of small members that go through all their axes together */
+    CACHED_BYTES = 2 << 20,       /* data that stays near one core from step to step */
+    NEAR_CACHE_BYTES = 520 << 10, /* data that needs no prefetching */
+    WIDE_TILES_BYTES = 4 << 20,   /* of tiles that are loaded together */
     FRUGAL_TILE_BYTES = 8 << 10,
     LARGEST_TILE_BYTES = 16 << 20,
     MAX_STAGES = 40
@@ -27,6 +29,9 @@ int choose_radix(const kernel_set *kernels, int64_t n);
 double tile_cost(const kernel_set *kernels, int64_t n);
 /* What it adds to load or store a tile as rows of `count` real numbers. */
 double transpose_cost(const kernel_set *kernels, int64_t count);
+
+/* How many adjacent columns of n points to load together, from an array of `bytes`. */
+int64_t choose_width(const kernel_set *kernels, int64_t n, int64_t bytes);
 
 typedef enum { LINE_IN_ONE_LANE, LINE_FOUR_STEP, LINE_CONVOLUTION } line_method;
 

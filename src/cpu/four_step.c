@@ -2,6 +2,7 @@
  * transformed, multiplied by twiddles and turned into a buffer of tiles; those are transformed in
  * turn, and stored as the columns of the result. */
 #include "base/integer.h"
+#include "cpu/estimate.h"
 #include "cpu/solvers.h"
 #include "cpu/tile_program.h"
 
@@ -19,6 +20,8 @@ typedef struct {
     int64_t width;
     int64_t complex_bytes;
     int64_t buffer_pitch;
+    bool prefetches;
+    footprint shapes[2];
     /* Of the first half. */
     const turn_tables *tables;
     int64_t squares; /* in a tile */
@@ -36,18 +39,32 @@ static void turn_tile(const half_step *s, char *tile, int64_t index, char *buffe
     k->turn(tile, buffer + index * square, &job);
 }
 
+/* Points `inner` at a lookahead for the columns of the next piece, if the half needs one. */
+static void look_ahead(const half_step *s, lookahead *ahead, step_call *inner, bool more) {
+    if (!s->prefetches)
+        return;
+    const int64_t next = s->width * s->complex_bytes;
+    const int64_t next_in = s->tables ? next : s->whole.tiles * s->buffer_pitch;
+    lookahead_aim(ahead, more ? inner->in + next_in : NULL, inner->out + next);
+    inner->ahead = ahead;
+}
+
 static void run_first_half(const cpu_step *step, const step_call *call, int64_t begin,
                            int64_t end) {
     const half_step *s = (const half_step *)step;
     step_call inner = *call;
+    lookahead ahead = {.shapes = s->shapes};
     inner.out = call->scratch;
     inner.scratch += s->whole.tiles * s->pitch;
     for (int64_t piece = begin; piece < end; piece++) {
         const cpu_tile_program *program = piece + 1 < step->pieces ? &s->whole : &s->last;
         inner.in = call->in + piece * s->width * s->complex_bytes;
+        look_ahead(s, &ahead, &inner, piece + 1 < end);
         tile_program_run(program, &inner);
-        for (int64_t i = 0; i < program->tiles; i++)
+        for (int64_t i = 0; i < program->tiles; i++) {
+            lookahead_tick(inner.ahead, program->n);
             turn_tile(s, inner.out + i * s->pitch, piece * s->whole.tiles + i, call->out);
+        }
     }
 }
 
@@ -55,9 +72,11 @@ static void run_second_half(const cpu_step *step, const step_call *call, int64_t
                             int64_t end) {
     const half_step *s = (const half_step *)step;
     step_call inner = *call;
+    lookahead ahead = {.shapes = s->shapes};
     for (int64_t piece = begin; piece < end; piece++) {
         inner.in = call->in + piece * s->whole.tiles * s->buffer_pitch;
         inner.out = call->out + piece * s->width * s->complex_bytes;
+        look_ahead(s, &ahead, &inner, piece + 1 < end);
         tile_program_run(piece + 1 < step->pieces ? &s->whole : &s->last, &inner);
     }
 }
@@ -111,7 +130,7 @@ static const turn_tables *plan_turn_tables(plan_builder *b, int lanes, int64_t f
 
 static half_step *plan_half(plan_builder *b, const kernel_set *kernels, int64_t n, int64_t columns,
                             const tile_source sources[2], int threads) {
-    const int64_t width = min64(kernels->lanes, columns);
+    const int64_t width = min64(choose_width(kernels, n, n * columns * b->complex_bytes), columns);
     const int64_t pieces = ceil_div(columns, width);
     half_step s = {.whole = plan_tile_program(b, kernels, DEFFT_C2C, n, width, sources),
                    .last = plan_tile_program(b, kernels, DEFFT_C2C, n,
@@ -121,6 +140,12 @@ static half_step *plan_half(plan_builder *b, const kernel_set *kernels, int64_t 
     s.step = step_of_pieces(pieces, threads, n * columns * b->complex_bytes,
                             max64(tile_program_scratch(&s.whole), tile_program_scratch(&s.last)));
     s.step.describe = describe_half;
+    s.prefetches = n * columns * b->complex_bytes > NEAR_CACHE_BYTES;
+    for (job_side side = INPUT; side <= OUTPUT; side++)
+        if (!sources[side].is_tiles)
+            s.shapes[side] = (footprint){n, width * b->complex_bytes, sources[side].stride};
+    if (sources[INPUT].is_tiles)
+        s.shapes[INPUT] = (footprint){1, s.whole.tiles * sources[INPUT].stride, 0};
     return KEEP(b, s);
 }
 

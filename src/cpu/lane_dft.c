@@ -1,5 +1,6 @@
 #include "cpu/lane_dft.h"
 
+#include "base/integer.h"
 #include "cpu/estimate.h"
 
 #include <inttypes.h>
@@ -8,7 +9,7 @@
 static int64_t point_bytes(const lane_dft *dft) { return 2 * dft->kernels->vector_bytes; }
 
 static void run_convolution(const lane_dft *dft, const lane_port *in, const lane_port *out,
-                            char *work, const edge_factors *factors) {
+                            char *work, const step_call *call) {
     const kernel_set *k = dft->kernels;
     const prime_tables *tables = dft->prime;
     const int64_t n = dft->n, padded = dft->inner->n, point = point_bytes(dft);
@@ -20,13 +21,13 @@ static void run_convolution(const lane_dft *dft, const lane_port *in, const lane
     } else {
         k->gather_points(in->at, in->stride, work, tables->powers, padded);
     }
-    lane_dft_run(dft->inner, &buffer, &buffer, inner_work, factors);
+    lane_dft_run(dft->inner, &buffer, &buffer, inner_work, call);
     if (!tables->chirp)
         k->add_point(in->at, work, total);
     k->multiply_points(work, point, work, point, tables->spectrum, padded);
     if (!tables->chirp)
         k->add_point(in->at, work, work);
-    lane_dft_run(dft->inner, &buffer, &buffer, inner_work, factors);
+    lane_dft_run(dft->inner, &buffer, &buffer, inner_work, call);
     if (tables->chirp) {
         k->multiply_points(work, point, out->at, out->stride, tables->chirp, n);
     } else {
@@ -35,35 +36,72 @@ static void run_convolution(const lane_dft *dft, const lane_port *in, const lane
     }
 }
 
+/* With a lookahead, a stage runs in slices, between which the prefetches go. */
+static int64_t butterflies_a_slice(const step_call *call, int radix, int64_t count) {
+    enum { SLICE_POINTS = 32 };
+    return call->ahead ? SLICE_POINTS / radix + 1 : count;
+}
+
+static void run_first_stage(const lane_dft *dft, const lane_port *in, char *work,
+                            const step_call *call) {
+    const int radix = dft->inner->radix;
+    const int64_t slice = butterflies_a_slice(call, radix, dft->radix);
+    codelet_loop loop = {
+        .in_leg = in->stride * dft->radix, .in_step = in->stride, .out_step = dft->pitch};
+    for (int64_t i = 0; i < dft->radix; i += slice) {
+        const int64_t count = min64(slice, dft->radix - i);
+        lookahead_tick(call->ahead, count * radix);
+        dft->inner->forms[CODELET_FIRST + in->is_array](
+            in->at + i * in->stride, work + i * dft->pitch, &loop, count, NULL, call->factors);
+    }
+}
+
+static void run_last_stage(const lane_dft *dft, const char *work, const lane_port *out,
+                           const step_call *call) {
+    const int64_t total = dft->inner->n, slice = butterflies_a_slice(call, dft->radix, total);
+    const int64_t twiddle_bytes = (dft->radix - 1) * dft->kernels->complex_bytes;
+    codelet_loop loop = {
+        .in_leg = dft->pitch, .out_leg = out->stride * total, .out_step = out->stride};
+    for (int64_t k = 0; k < total; k += slice) {
+        const int64_t count = min64(slice, total - k);
+        lookahead_tick(call->ahead, count * dft->radix);
+        dft->forms[CODELET_LATER + out->is_array](work + k * point_bytes(dft),
+                                                  out->at + k * out->stride, &loop, count,
+                                                  dft->twiddles + k * twiddle_bytes, call->factors);
+    }
+}
+
 static void run_stages(const lane_dft *dft, const lane_port *in, const lane_port *out, char *work,
-                       const edge_factors *factors) {
-    const lane_dft *inner = dft->inner;
-    if (!inner->inner) {
-        inner->forms[CODELET_FIRST + in->is_array](in->at, in->stride, work, dft->pitch, dft->radix,
-                                                   NULL, factors);
+                       const step_call *call) {
+    if (!dft->inner->inner) {
+        run_first_stage(dft, in, work, call);
     } else {
         lane_port from = {in->at, in->stride * dft->radix, in->is_array};
         lane_port to = {work, point_bytes(dft), false};
         for (int i = 0; i < dft->radix; i++, from.at += in->stride, to.at += dft->pitch)
-            lane_dft_run(inner, &from, &to, work + dft->radix * dft->pitch, factors);
+            lane_dft_run(dft->inner, &from, &to, work + dft->radix * dft->pitch, call);
     }
-    dft->forms[CODELET_LATER + out->is_array](work, dft->pitch, out->at, out->stride, inner->n,
-                                              dft->twiddles, factors);
+    run_last_stage(dft, work, out, call);
+}
+
+static void run_only_stage(const lane_dft *dft, const lane_port *in, const lane_port *out,
+                           const step_call *call) {
+    const codelet_loop loop = {.in_leg = in->stride, .out_leg = out->stride};
+    const codelet_form form = out->is_array ? CODELET_LATER_TO_ARRAY : CODELET_FIRST + in->is_array;
+    lookahead_tick(call->ahead, dft->n);
+    dft->forms[form](in->at, out->at, &loop, 1, dft->twiddles, call->factors);
 }
 
 void lane_dft_run(const lane_dft *dft, const lane_port *in, const lane_port *out, char *work,
-                  const edge_factors *factors) {
+                  const step_call *call) {
     if (dft->inner && dft->radix)
-        run_stages(dft, in, out, work, factors);
+        run_stages(dft, in, out, work, call);
     else if (dft->inner)
-        run_convolution(dft, in, out, work, factors);
+        run_convolution(dft, in, out, work, call);
     else if (!dft->radix)
         memmove(out->at, in->at, (size_t)point_bytes(dft));
-    else if (out->is_array)
-        dft->forms[CODELET_LATER_TO_ARRAY](in->at, in->stride, out->at, out->stride, 1,
-                                           dft->twiddles, factors);
     else
-        dft->forms[CODELET_FIRST + in->is_array](in->at, in->stride, out->at, 0, 1, NULL, factors);
+        run_only_stage(dft, in, out, call);
 }
 
 static const void *stage_twiddles(plan_builder *b, int64_t n, int radix) {

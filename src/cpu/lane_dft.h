@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "cpu/prime_tables.h"
+#include "cpu/step.h"
 
 typedef struct lane_dft lane_dft;
 
@@ -17,7 +18,7 @@ struct lane_dft {
     int64_t pitch;         /* between the results of `inner` */
     int64_t work_bytes;
     bool reads_arrays, writes_arrays;
-    const void *twiddles;
+    const char *twiddles;
     const prime_tables *prime;
 };
 
@@ -30,10 +31,10 @@ typedef struct {
 
 const lane_dft *plan_lane_dft(plan_builder *b, const kernel_set *kernels, int64_t n);
 
-/* The ports may be the same, and at most one of a single stage's is an array. The factors apply
- * only to arrays. */
+/* The ports may be the same, and at most one of a single stage's is an array. Of `call`, the
+ * lookahead is used, and the factors for arrays. */
 void lane_dft_run(const lane_dft *dft, const lane_port *in, const lane_port *out, char *work,
-                  const edge_factors *factors);
+                  const step_call *call);
 
 void lane_dft_describe(const lane_dft *dft, text *out);
 

@@ -11,6 +11,8 @@ typedef struct {
     int rank;
     job_axis axes[2 * DEFFT_MAX_AXES]; /* counted in blocks */
     int64_t element_bytes[2];
+    bool prefetches;
+    footprint shapes[2];
 } loop_step;
 
 typedef struct {
@@ -43,6 +45,9 @@ static void run_loop(const cpu_step *step, const step_call *call, int64_t begin,
     const loop_step *loop = (const loop_step *)step;
     const int last = loop->rank - 1;
     step_call inner = *call;
+    lookahead ahead = {.shapes = loop->shapes};
+    if (loop->prefetches && !call->ahead)
+        inner.ahead = &ahead;
     odometer at;
     seek(loop, &at, begin);
     for (int64_t piece = begin; piece < end; piece++) {
@@ -50,6 +55,9 @@ static void run_loop(const cpu_step *step, const step_call *call, int64_t begin,
         inner.in = call->in + at.offset[INPUT];
         inner.out = call->out + at.offset[OUTPUT];
         advance(loop, &at);
+        if (inner.ahead == &ahead)
+            lookahead_aim(&ahead, piece + 1 < end ? call->in + at.offset[INPUT] : NULL,
+                          call->out + at.offset[OUTPUT]);
         step_run(body, &inner);
     }
 }
@@ -83,6 +91,13 @@ static bool threads_share_blocks(const cpu_job *job, const cpu_job *block, int64
     return bytes > CACHED_BYTES || pieces < job->threads;
 }
 
+/* A large block of several steps is left to the loops within it. */
+static bool repays_prefetching(const cpu_job *job, const cpu_job *block, const footprint *shapes) {
+    const bool strided = shapes[INPUT].rows > 1 && block->rank == 1;
+    return job_bytes(job) > NEAR_CACHE_BYTES &&
+           job_bytes(block) <= (strided ? WIDE_TILES_BYTES : NEAR_CACHE_BYTES);
+}
+
 static loop_step *new_loop(plan_builder *b, const cpu_job *job, int axis, int64_t chunk,
                            cpu_job *block) {
     loop_step *loop = builder_alloc(b, sizeof *loop);
@@ -102,6 +117,10 @@ static loop_step *new_loop(plan_builder *b, const cpu_job *job, int axis, int64_
     block->threads = shared ? job->threads : 1;
     loop->step = step_of_pieces(pieces, shared ? 1 : job->threads, job_bytes(job), 0);
     loop->step.describe = describe_loop;
+
+    for (job_side side = INPUT; side <= OUTPUT; side++)
+        loop->shapes[side] = footprint_of(block, side);
+    loop->prefetches = repays_prefetching(job, block, loop->shapes);
     return loop;
 }
 

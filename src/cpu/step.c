@@ -25,6 +25,7 @@ typedef struct {
 static void run_range(const void *context, int worker, int64_t begin, int64_t end) {
     const shared_call *shared = context;
     step_call call = *shared->call;
+    call.ahead = NULL;
     call.scratch += worker * shared->step->scratch_each;
     shared->step->run(shared->step, &call, begin, end);
 }

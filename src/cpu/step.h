@@ -4,6 +4,8 @@
 
 #include "base/text.h"
 #include "cpu/builder.h"
+#include "cpu/lookahead.h"
+extern int KN[16];
 
 typedef struct {
     const char *in;
@@ -11,6 +13,7 @@ typedef struct {
     char *scratch; /* aligned to a cache line */
     const edge_factors *factors;
     const int64_t *const *offsets; /* the lists of both sides; only for the root step */
+    lookahead *ahead;              /* of the loop around, or NULL */
 } step_call;
 
 typedef struct cpu_step cpu_step;

@@ -39,7 +39,7 @@ void tile_program_run(const cpu_tile_program *p, const step_call *call) {
     for (int64_t i = 0; i < p->tiles; i++, in.at += source->tile_step, out.at += sink->tile_step) {
         if (p->kind != DEFFT_C2C)
             before_real_dft(p, in.at);
-        lane_dft_run(p->dft, &in, &out, call->scratch + p->tile_bytes, call->factors);
+        lane_dft_run(p->dft, &in, &out, call->scratch + p->tile_bytes, call);
         if (p->kind != DEFFT_C2C)
             after_real_dft(p, out.at);
     }

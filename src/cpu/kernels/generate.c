@@ -101,19 +101,17 @@ static void print_butterfly(const target *t, int radix, codelet_form form, text 
 
 static void print_codelet(const target *t, int radix, codelet_form form, text *out) {
     text_add(out,
-             "static void radix%d_form%d(const char *in, int64_t in_stride, char *out, int64_t "
-             "out_stride, int64_t count, const void *twiddles, const edge_factors *factors) {\n"
+             "static void radix%d_form%d(const char *in, char *out, const codelet_loop *loop,\n"
+             "    int64_t count, const void *twiddles, const edge_factors *factors) {\n"
              "const char *twiddle = twiddles;\n"
-             "const real in_im = factors->in_im, out_re = factors->out_re, out_im = "
-             "factors->out_im;\n",
-             radix, form);
-    if (is_first(form))
-        text_add(out, "const int64_t in_leg = in_stride * count, in_step = in_stride;\n");
-    else
-        text_add(out, "const int64_t in_leg = in_stride, in_step = POINT_BYTES;\n");
-    text_add(out, "const int64_t out_leg = out_stride * count;\ndo {\n");
+             "const real in_im = factors->in_im;\n"
+             "const real out_re = factors->out_re, out_im = factors->out_im;\n"
+             "const int64_t in_leg = loop->in_leg, in_step = %s;\n"
+             "const int64_t out_leg = loop->out_leg, out_step = loop->out_step;\n"
+             "do {\n",
+             radix, form, is_first(form) ? "loop->in_step" : "POINT_BYTES");
     print_butterfly(t, radix, form, out);
-    text_add(out, "in += in_step, out += out_stride, twiddle += %d;\n} while (--count);\n}\n",
+    text_add(out, "in += in_step, out += out_step, twiddle += %d;\n} while (--count);\n}\n",
              is_first(form) ? 0 : (radix - 1) * t->complex_bytes);
 }
 

@@ -9,6 +9,7 @@ const kernel_set KERNEL_SET = {
     .name = INSTRUCTION_SET,
     .lanes = LANES,
     .vector_bytes = VECTOR_BYTES,
+    .complex_bytes = COMPLEX_BYTES,
     .codelets = &CODELET_TABLE,
     .load = {load_rows, load_columns, load_real_columns},
     .store = {store_rows, store_columns, store_real_columns},

@@ -17,16 +17,20 @@ typedef struct {
     double in_im, out_re, out_im;
 } edge_factors;
 
-/* `count` butterflies of one radix r. */
-typedef void codelet(const char *in, int64_t in_stride, char *out, int64_t out_stride,
-                     int64_t count, const void *twiddles, const edge_factors *factors);
+/* A leg leads to the next point of a butterfly, and a step to the next butterfly. */
+typedef struct {
+    int64_t in_leg, in_step, out_leg, out_step;
+} codelet_loop;
+
+/* `count` butterflies of one radix r, at least one. */
+typedef void codelet(const char *in, char *out, const codelet_loop *loop, int64_t count,
+                     const void *twiddles, const edge_factors *factors);
 
 typedef enum {
-    /* Butterfly i reads in[i + t count] and writes r consecutive points at out[i]. */
+    /* The output's leg is one point. */
     CODELET_FIRST,
     CODELET_FIRST_FROM_ARRAY,
-    /* Butterfly k reads point k of the r tiles in[t], multiplies all but the first by the next
-     * r - 1 twiddles, and writes out[k + t count]. */
+    /* The input's step is one point. All inputs but the first take the next r - 1 twiddles. */
     CODELET_LATER,
     CODELET_LATER_TO_ARRAY,
     CODELET_FORMS
@@ -84,7 +88,7 @@ typedef void converter(const char *in, char *out, const number_run *run);
 typedef struct {
     const char *name;
     int lanes;
-    int vector_bytes;
+    int vector_bytes, complex_bytes;
     const codelet_table *codelets;
 
     tile_move *load[LAYOUT_COUNT], *store[LAYOUT_COUNT];

@@ -1,0 +1,40 @@
+/* Prefetches the next block of a loop a little at a time, so that memory and arithmetic overlap.
+ * The pace comes from the work that the block before reported. */
+#ifndef DEFFT_LOOKAHEAD_H
+#define DEFFT_LOOKAHEAD_H
+
+#include "cpu/job.h"
+
+/* The bytes of one side of a block. No rows: it is not prefetched. */
+typedef struct {
+    int64_t rows, row_bytes, stride;
+} footprint;
+
+typedef struct {
+    const char *row;
+    int64_t done; /* bytes of this row */
+    int64_t rows_left;
+    float lines_a_unit, lines_owed;
+} prefetch_stream;
+
+/* Start with `shapes`, and zeros. */
+typedef struct {
+    const footprint *shapes; /* by job_side */
+    prefetch_stream streams[2];
+    int64_t work;
+} lookahead;
+
+footprint footprint_of(const cpu_job *block, job_side side);
+
+/* Called as each block starts, with the places of the next. `in` is NULL if there is none. */
+void lookahead_aim(lookahead *ahead, const char *in, const char *out);
+
+void lookahead_issue(lookahead *ahead, int64_t work);
+
+/* Reports a pass over `work` points of a tile. */
+static inline void lookahead_tick(lookahead *ahead, int64_t work) {
+    if (ahead)
+        lookahead_issue(ahead, work);
+}
+
+#endif
