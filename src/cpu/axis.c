@@ -6,8 +6,10 @@
 
 #include <math.h>
 
-typedef struct {
-    const kernel_set *kernels; /* NULL: one transform at a time */
+/* Tiny transforms share the overhead of a block. */
+enum { SMALLEST_BLOCK_BYTES = 4096, BUTTERFLY_POINTS = 64 };
+
+typedef struct { const kernel_set *kernels; /* NULL: one transform at a time */
     int lane_axis;
     double cost; /* of one transform */
 } axis_method;
@@ -127,8 +129,18 @@ static int64_t lanes_a_block(const plan_builder *b, const cpu_job *job, const ke
         return kernels->lanes;
     if (is_contiguous(job, lanes, INPUT) || is_contiguous(job, lanes, OUTPUT))
         return choose_width(kernels, member / b->complex_bytes, member * lanes.n);
-    /* Tiny rows share the cost of a block. */
-    return kernels->lanes * max64(1, (KN[0] ? KN[0] : 4096) / (member * kernels->lanes));
+    
+    return kernels->lanes * max64(1, SMALLEST_BLOCK_BYTES / (member * kernels->lanes));
+}
+
+static bool suits_butterflies(const plan_builder *b, const cpu_job *job,
+                              const kernel_set *kernels) {
+    const job_axis lanes = job->batch[job->batch_rank - 1];
+    for (job_side side = INPUT; side <= OUTPUT; side++)
+        if (job->type[side] != b->precision || !is_contiguous(job, lanes, side))
+            return false;
+    return job->kind == DEFFT_C2C && job->batch_rank > 1 &&
+           has_codelet(kernels, job->transform[0].n) && codelets_take_lanes(kernels, lanes.n);
 }
 
 const cpu_step *solve_axis(plan_builder *b, const cpu_job *job, const void *choice) {
@@ -139,6 +151,10 @@ const cpu_step *solve_axis(plan_builder *b, const cpu_job *job, const void *choi
             (job_axis){1, {job_element_bytes(job, INPUT), job_element_bytes(job, OUTPUT)}};
     const axis_method method = choose_method(b, &ordered);
     move_to_end(&ordered, method.lane_axis);
+    if (method.kernels && suits_butterflies(b, &ordered, method.kernels))
+        return plan_loop(b, &ordered, ordered.batch_rank - 2,
+                         max64(1, BUTTERFLY_POINTS / job->transform[0].n), solve_by_butterflies,
+                         method.kernels);
     int64_t chunk = method.kernels ? lanes_a_block(b, &ordered, method.kernels) : 1;
     return plan_loop(b, &ordered, ordered.batch_rank - 1, chunk, solve_through_buffers, &method);
 }

@@ -54,12 +54,9 @@ const void **builder_memo(plan_builder *b, memo_topic topic, int64_t x, int64_t 
     return &b->memo->value;
 }
 
-const root_table *builder_roots(plan_builder *b, int64_t order) {
-    if (b->roots.order != order) {
-        root_table_free(&b->roots);
-        if (!root_table_init(&b->roots, order))
-            longjmp(b->out_of_memory, 1);
-    }
+const fast_roots *builder_roots(plan_builder *b, int64_t order) {
+    if (!fast_roots_use(&b->roots, order))
+        longjmp(b->out_of_memory, 1);
     return &b->roots;
 }
 

@@ -2,8 +2,8 @@
 #ifndef DEFFT_CPU_BUILDER_H
 #define DEFFT_CPU_BUILDER_H
 
+#include "cpu/fast_roots.h"
 #include "cpu/instruction_set.h"
-#include "math/roots.h"
 
 #include <setjmp.h>
 
@@ -20,7 +20,7 @@ typedef struct {
     bool frugal;    /* workspace matters more than speed */
     arena_block *arena;
     memo_entry *memo;
-    root_table roots;
+    fast_roots roots;
     jmp_buf out_of_memory; /* where a failed allocation lands, so that no caller checks */
 } plan_builder;
 
@@ -36,7 +36,7 @@ typedef enum { MEMO_LANE_DFT, MEMO_TURN, MEMO_MIRROR, MEMO_PRIME } memo_topic;
 const void **builder_memo(plan_builder *b, memo_topic topic, int64_t x, int64_t y);
 
 /* Valid until the next call. */
-const root_table *builder_roots(plan_builder *b, int64_t order);
+const fast_roots *builder_roots(plan_builder *b, int64_t order);
 
 /* Room for `count` complex numbers of the precision, and a point of zeros after them. */
 void *builder_table(plan_builder *b, int64_t count);
@@ -49,9 +49,10 @@ static inline void table_set_real(const plan_builder *b, void *table, int64_t in
         ((double *)table)[index] = x;
 }
 
-static inline void table_set(const plan_builder *b, void *table, int64_t index, root value) {
-    table_set_real(b, table, 2 * index, (double)value.re);
-    table_set_real(b, table, 2 * index + 1, (double)value.im);
+static inline void table_set(const plan_builder *b, void *table, int64_t index,
+                             complex_number value) {
+    table_set_real(b, table, 2 * index, value.re);
+    table_set_real(b, table, 2 * index + 1, value.im);
 }
 
 #endif

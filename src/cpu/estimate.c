@@ -88,7 +88,7 @@ double transpose_cost(const kernel_set *kernels, int64_t count) {
 
 /* For each point of one stage: its arithmetic, a trip through the cache, and spilled registers. */
 static double stage_cost(const kernel_set *kernels, int radix) {
-    const int registers = kernels->codelets->forms[MAX_RADIX][0] ? 32 : 16;
+    const int registers = has_codelet(kernels, MAX_RADIX) ? 32 : 16;
     return butterfly_cost(radix) + 8 - 4.0 / radix + 3 * fmax(0, 2.0 * radix / registers - 1);
 }
 
@@ -115,7 +115,7 @@ static void search_radices(radix_search *s, int64_t n, int largest, double spent
 int choose_radix(const kernel_set *kernels, int64_t n) {
     radix_search s = {.least = INFINITY};
     for (int radix = 2; radix <= MAX_RADIX; radix++)
-        if (kernels->codelets->forms[radix][0] && n % radix == 0)
+        if (has_codelet(kernels, radix) && n % radix == 0)
             s.stage[radix] = stage_cost(kernels, radix);
     search_radices(&s, n / rough_part(n), MAX_RADIX, 0);
     return s.best;
@@ -132,8 +132,13 @@ int64_t choose_width(const kernel_set *kernels, int64_t n, int64_t bytes) {
 }
 
 static double half_cost(const kernel_set *kernels, int64_t n, int64_t lanes) {
-    const double partial = lanes % kernels->lanes ? 2 * (double)n + CALL_COST : 0;
+    const double partial =
+        lanes % kernels->lanes && !kernels->has_masks ? 2 * (double)n + CALL_COST : 0;
     return (double)ceil_div(lanes, kernels->lanes) * tile_cost(kernels, n) + partial;
+}
+
+static bool is_one_butterfly(const kernel_set *kernels, int64_t n, int64_t columns) {
+    return has_codelet(kernels, n) && (kernels->has_masks || columns % kernels->lanes == 0);
 }
 
 static void try_four_step(const kernel_set *kernels, int64_t first, int64_t second,
@@ -142,10 +147,12 @@ static void try_four_step(const kernel_set *kernels, int64_t first, int64_t seco
         return;
     const double turn = (double)ceil_div(second, kernels->lanes) *
                         (transpose_cost(kernels, first) * 2 + (double)first);
-    const double cost =
-        half_cost(kernels, first, second) + turn + half_cost(kernels, second, first) + CALL_COST;
+    const bool is_short =
+        is_one_butterfly(kernels, first, second) && is_one_butterfly(kernels, second, first);
+    const double cost = half_cost(kernels, first, second) + turn +
+                        half_cost(kernels, second, first) + (is_short ? 0 : 4 * CALL_COST);
     if (cost < best->cost)
-        *best = (line_choice){LINE_FOUR_STEP, kernels, first, cost};
+        *best = (line_choice){is_short ? LINE_SHORT : LINE_FOUR_STEP, kernels, first, cost};
 }
 
 /* Narrower vectors can win only where a factor is too short to fill the widest. */

@@ -33,7 +33,7 @@ double transpose_cost(const kernel_set *kernels, int64_t count);
 /* How many adjacent columns of n points to load together, from an array of `bytes`. */
 int64_t choose_width(const kernel_set *kernels, int64_t n, int64_t bytes);
 
-typedef enum { LINE_IN_ONE_LANE, LINE_FOUR_STEP, LINE_CONVOLUTION } line_method;
+typedef enum { LINE_IN_ONE_LANE, LINE_SHORT, LINE_FOUR_STEP, LINE_CONVOLUTION } line_method;
 
 typedef struct {
     line_method method;

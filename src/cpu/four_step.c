@@ -5,13 +5,7 @@
 #include "cpu/estimate.h"
 #include "cpu/solvers.h"
 #include "cpu/tile_program.h"
-
-#include <string.h>
-
-/* The factors of a turn_job, for every tile of the first half. */
-typedef struct {
-    const char *within, *across, *corners;
-} turn_tables;
+#include "cpu/turn_tables.h"
 
 /* A piece is `width` adjacent columns; the last may be narrower. */
 typedef struct {
@@ -23,28 +17,16 @@ typedef struct {
     bool prefetches;
     footprint shapes[2];
     /* Of the first half. */
-    const turn_tables *tables;
-    int64_t squares; /* in a tile */
-    int64_t pitch;   /* of the tiles that wait to be turned */
+    turn_job turn;
+    int64_t pitch; /* of the tiles that wait to be turned */
 } half_step;
-
-static void turn_tile(const half_step *s, char *tile, int64_t index, char *buffer) {
-    const kernel_set *k = s->whole.dft->kernels;
-    const int64_t point = 2 * k->vector_bytes, square = k->lanes * point, n = s->whole.n;
-    if (n < s->squares * k->lanes)
-        memset(tile + n * point, 0, (size_t)(s->squares * square - n * point));
-    const turn_job job = {n, s->tables->within + index * square, s->tables->across,
-                          s->tables->corners + index * s->squares * s->complex_bytes,
-                          s->buffer_pitch};
-    k->turn(tile, buffer + index * square, &job);
-}
 
 /* Points `inner` at a lookahead for the columns of the next piece, if the half needs one. */
 static void look_ahead(const half_step *s, lookahead *ahead, step_call *inner, bool more) {
     if (!s->prefetches)
         return;
     const int64_t next = s->width * s->complex_bytes;
-    const int64_t next_in = s->tables ? next : s->whole.tiles * s->buffer_pitch;
+    const int64_t next_in = s->turn.count ? next : s->whole.tiles * s->buffer_pitch;
     lookahead_aim(ahead, more ? inner->in + next_in : NULL, inner->out + next);
     inner->ahead = ahead;
 }
@@ -61,10 +43,9 @@ static void run_first_half(const cpu_step *step, const step_call *call, int64_t 
         inner.in = call->in + piece * s->width * s->complex_bytes;
         look_ahead(s, &ahead, &inner, piece + 1 < end);
         tile_program_run(program, &inner);
-        for (int64_t i = 0; i < program->tiles; i++) {
-            lookahead_tick(inner.ahead, program->n);
-            turn_tile(s, inner.out + i * s->pitch, piece * s->whole.tiles + i, call->out);
-        }
+        for (int64_t i = 0; i < program->tiles; i++)
+            program->dft->kernels->turn(inner.out + i * s->pitch, call->out, &s->turn,
+                                        piece * s->whole.tiles + i, inner.ahead);
     }
 }
 
@@ -84,48 +65,6 @@ static void run_second_half(const cpu_step *step, const step_call *call, int64_t
 static void describe_half(const cpu_step *step, text *out) {
     text_add(out, "four-step, %s half: ", step->run == run_first_half ? "first" : "second");
     tile_program_describe(&((const half_step *)step)->whole, out);
-}
-
-/* Lane l is the root to the power factor (first + l). */
-static void set_point(plan_builder *b, void *table, int64_t index, int lanes, int64_t factor,
-                      int64_t first) {
-    const int64_t order = b->roots.order;
-    int64_t power = factor * first % order;
-    for (int lane = 0; lane < lanes; lane++) {
-        const root w = root_table_at(&b->roots, power);
-        table_set_real(b, table, 2 * index * lanes + lane, (double)w.re);
-        table_set_real(b, table, (2 * index + 1) * lanes + lane, (double)w.im);
-        for (power += factor; power >= order;)
-            power -= order;
-    }
-}
-
-static turn_tables make_turn_tables(plan_builder *b, int lanes, int64_t first, int64_t second) {
-    const int64_t squares = ceil_div(first, lanes), tiles = ceil_div(second, lanes);
-    char *within = builder_table(b, tiles * lanes * lanes);
-    char *across = builder_table(b, squares * lanes);
-    char *corners = builder_table(b, tiles * squares);
-    const root_table *roots = builder_roots(b, first * second);
-    for (int64_t square = 0; square < squares; square++)
-        set_point(b, across, square, lanes, square * lanes, 0);
-    for (int64_t tile = 0; tile < tiles; tile++) {
-        for (int i = 0; i < lanes; i++)
-            set_point(b, within, tile * lanes + i, lanes, i, tile * lanes);
-        for (int64_t square = 0; square < squares; square++)
-            table_set(b, corners, tile * squares + square,
-                      root_table_at(roots, tile * square * lanes * lanes));
-    }
-    return (turn_tables){within, across, corners};
-}
-
-static const turn_tables *plan_turn_tables(plan_builder *b, int lanes, int64_t first,
-                                           int64_t second) {
-    const void **known = builder_memo(b, MEMO_TURN, first * second, first * MAX_RADIX + lanes);
-    if (!*known && !b->measuring) {
-        const turn_tables tables = make_turn_tables(b, lanes, first, second);
-        *known = KEEP(b, tables);
-    }
-    return *known;
 }
 
 static half_step *plan_half(plan_builder *b, const kernel_set *kernels, int64_t n, int64_t columns,
@@ -158,13 +97,13 @@ const cpu_step *plan_four_step(plan_builder *b, const kernel_set *kernels, int64
                                  {.is_tiles = true, .stride = pitch}};
     const tile_source along[2] = {{.is_tiles = true, .stride = buffer_pitch},
                                   {false, LAYOUT_COLUMNS, first * b->complex_bytes}};
+    const turn_job turn = plan_turn(b, kernels, first, second, buffer_pitch);
     half_step *one = plan_half(b, kernels, first, second, down, threads);
     half_step *two = plan_half(b, kernels, second, first, along, threads);
     one->step.run = run_first_half;
     two->step.run = run_second_half;
     one->buffer_pitch = two->buffer_pitch = buffer_pitch;
-    one->tables = plan_turn_tables(b, kernels->lanes, first, second);
-    one->squares = squares;
+    one->turn = turn;
     one->pitch = pitch;
     one->step.scratch_each += round_up(one->whole.tiles * pitch, CACHE_LINE);
     return plan_sequence(b, &(sequence_spec){.data_bytes = first * second * b->complex_bytes,

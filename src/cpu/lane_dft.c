@@ -13,7 +13,7 @@ static void run_convolution(const lane_dft *dft, const lane_port *in, const lane
     const kernel_set *k = dft->kernels;
     const prime_tables *tables = dft->prime;
     const int64_t n = dft->n, padded = dft->inner->n, point = point_bytes(dft);
-    const lane_port buffer = {work, point, false};
+    const lane_port buffer = {work, point, 0};
     char *total = work + padded * point, *inner_work = total + point;
     if (tables->chirp) {
         k->multiply_points(in->at, in->stride, work, point, tables->chirp, n);
@@ -46,12 +46,14 @@ static void run_first_stage(const lane_dft *dft, const lane_port *in, char *work
                             const step_call *call) {
     const int radix = dft->inner->radix;
     const int64_t slice = butterflies_a_slice(call, radix, dft->radix);
-    codelet_loop loop = {
-        .in_leg = in->stride * dft->radix, .in_step = in->stride, .out_step = dft->pitch};
+    codelet_loop loop = {.in_leg = in->stride * dft->radix,
+                         .in_step = in->stride,
+                         .out_step = dft->pitch,
+                         .lanes = in->array_lanes};
     for (int64_t i = 0; i < dft->radix; i += slice) {
         const int64_t count = min64(slice, dft->radix - i);
         lookahead_tick(call->ahead, count * radix);
-        dft->inner->forms[CODELET_FIRST + in->is_array](
+        dft->inner->forms[in->array_lanes ? CODELET_FROM_ARRAY : 0](
             in->at + i * in->stride, work + i * dft->pitch, &loop, count, NULL, call->factors);
     }
 }
@@ -60,14 +62,16 @@ static void run_last_stage(const lane_dft *dft, const char *work, const lane_por
                            const step_call *call) {
     const int64_t total = dft->inner->n, slice = butterflies_a_slice(call, dft->radix, total);
     const int64_t twiddle_bytes = (dft->radix - 1) * dft->kernels->complex_bytes;
-    codelet_loop loop = {
-        .in_leg = dft->pitch, .out_leg = out->stride * total, .out_step = out->stride};
+    codelet_loop loop = {.in_leg = dft->pitch,
+                         .out_leg = out->stride * total,
+                         .out_step = out->stride,
+                         .lanes = out->array_lanes};
     for (int64_t k = 0; k < total; k += slice) {
         const int64_t count = min64(slice, total - k);
         lookahead_tick(call->ahead, count * dft->radix);
-        dft->forms[CODELET_LATER + out->is_array](work + k * point_bytes(dft),
-                                                  out->at + k * out->stride, &loop, count,
-                                                  dft->twiddles + k * twiddle_bytes, call->factors);
+        dft->forms[CODELET_TWIDDLED + (out->array_lanes ? CODELET_TO_ARRAY : 0)](
+            work + k * point_bytes(dft), out->at + k * out->stride, &loop, count,
+            dft->twiddles + k * twiddle_bytes, call->factors);
     }
 }
 
@@ -76,8 +80,8 @@ static void run_stages(const lane_dft *dft, const lane_port *in, const lane_port
     if (!dft->inner->inner) {
         run_first_stage(dft, in, work, call);
     } else {
-        lane_port from = {in->at, in->stride * dft->radix, in->is_array};
-        lane_port to = {work, point_bytes(dft), false};
+        lane_port from = {in->at, in->stride * dft->radix, in->array_lanes};
+        lane_port to = {work, point_bytes(dft), 0};
         for (int i = 0; i < dft->radix; i++, from.at += in->stride, to.at += dft->pitch)
             lane_dft_run(dft->inner, &from, &to, work + dft->radix * dft->pitch, call);
     }
@@ -86,10 +90,13 @@ static void run_stages(const lane_dft *dft, const lane_port *in, const lane_port
 
 static void run_only_stage(const lane_dft *dft, const lane_port *in, const lane_port *out,
                            const step_call *call) {
-    const codelet_loop loop = {.in_leg = in->stride, .out_leg = out->stride};
-    const codelet_form form = out->is_array ? CODELET_LATER_TO_ARRAY : CODELET_FIRST + in->is_array;
+    const codelet_loop loop = {.in_leg = in->stride,
+                               .out_leg = out->stride,
+                               .lanes = max64(in->array_lanes, out->array_lanes)};
+    const int form =
+        (in->array_lanes ? CODELET_FROM_ARRAY : 0) + (out->array_lanes ? CODELET_TO_ARRAY : 0);
     lookahead_tick(call->ahead, dft->n);
-    dft->forms[form](in->at, out->at, &loop, 1, dft->twiddles, call->factors);
+    dft->forms[form](in->at, out->at, &loop, 1, NULL, call->factors);
 }
 
 void lane_dft_run(const lane_dft *dft, const lane_port *in, const lane_port *out, char *work,
@@ -108,20 +115,21 @@ static const void *stage_twiddles(plan_builder *b, int64_t n, int radix) {
     if (b->measuring)
         return NULL;
     void *table = builder_table(b, n / radix * (radix - 1));
-    const root_table *roots = n > radix ? builder_roots(b, n) : NULL;
+    const fast_roots *roots = builder_roots(b, n);
     for (int64_t k = 0, index = 0; k < n / radix; k++)
         for (int leg = 1; leg < radix; leg++)
-            table_set(b, table, index++, k ? root_table_at(roots, k * leg) : (root){1, 0});
+            table_set(b, table, index++, fast_root(roots, k * leg));
     return table;
 }
 
 static void plan_stages(plan_builder *b, lane_dft *dft) {
     dft->radix = choose_radix(dft->kernels, dft->n);
     dft->forms = dft->kernels->codelets->forms[dft->radix];
-    dft->twiddles = stage_twiddles(b, dft->n, dft->radix);
+
     dft->reads_arrays = dft->writes_arrays = true;
     if (dft->n == dft->radix)
         return;
+    dft->twiddles = stage_twiddles(b, dft->n, dft->radix);
     dft->inner = plan_lane_dft(b, dft->kernels, dft->n / dft->radix);
     dft->reads_arrays = dft->inner->reads_arrays;
     /* An odd count of points keeps the legs of a butterfly in different cache sets. */

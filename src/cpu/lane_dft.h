@@ -22,16 +22,16 @@ struct lane_dft {
     const prime_tables *prime;
 };
 
-/* Points of a tile, or whole vectors of complex numbers in an array. */
+/* Points of a tile, or vectors of complex numbers in an array. */
 typedef struct {
     char *at;
     int64_t stride;
-    bool is_array;
+    int64_t array_lanes; /* 0 for a tile */
 } lane_port;
 
 const lane_dft *plan_lane_dft(plan_builder *b, const kernel_set *kernels, int64_t n);
 
-/* The ports may be the same, and at most one of a single stage's is an array. Of `call`, the
+/* The ports may be the same. Of `call`, the
  * lookahead is used, and the factors for arrays. */
 void lane_dft_run(const lane_dft *dft, const lane_port *in, const lane_port *out, char *work,
                   const step_call *call);

@@ -4,6 +4,8 @@
 
 const cpu_step *plan_complex_line(plan_builder *b, int64_t n, int threads) {
     const line_choice choice = choose_line(&b->kernels, n);
+    if (choice.method == LINE_SHORT)
+        return plan_short_line(b, choice.kernels, choice.length, n / choice.length);
     if (choice.method == LINE_FOUR_STEP)
         return plan_four_step(b, choice.kernels, choice.length, n / choice.length, threads);
     if (choice.method == LINE_CONVOLUTION)

@@ -2,15 +2,6 @@
 
 #include "base/integer.h"
 #include "cpu/builder.h"
-#include <stdlib.h>
-int KN[16];
-__attribute__((constructor)) static void knobs(void) {
-    for (int i = 0; i < 16; i++) {
-        char n[4] = {'K', 'A' + i, 0};
-        char *v = getenv(n);
-        KN[i] = v ? atoi(v) : 0;
-    }
-}
 
 footprint footprint_of(const cpu_job *block, job_side side) {
     cpu_job axes = {.batch_rank = block->rank + block->batch_rank};
@@ -33,40 +24,41 @@ footprint footprint_of(const cpu_job *block, job_side side) {
     return shape;
 }
 
+static int64_t lines_of(footprint shape) {
+    return shape.rows * ceil_div(shape.row_bytes + CACHE_LINE - 1, CACHE_LINE);
+}
+
 void lookahead_aim(lookahead *ahead, const char *in, const char *out) {
+    enum { BURST_LINES = 12 };
     const char *const places[2] = {in, in && out != in ? out : NULL};
-    for (job_side side = INPUT; side <= OUTPUT; side++) {
-        const footprint shape = ahead->shapes[side];
-        const int64_t lines = shape.rows * (shape.row_bytes / CACHE_LINE + 1);
+    const int64_t lines[2] = {lines_of(ahead->shapes[INPUT]), lines_of(ahead->shapes[OUTPUT])};
+    const int64_t wanted = max64(lines[INPUT], lines[OUTPUT]) / BURST_LINES + 1;
+    ahead->period = max64(1, ahead->work / wanted);
+    const int64_t bursts = max64(1, ahead->work / ahead->period);
+    for (job_side side = INPUT; side <= OUTPUT; side++)
         ahead->streams[side] =
             (prefetch_stream){.row = places[side],
-                              .rows_left = places[side] && ahead->work ? shape.rows : 0,
-                              .lines_a_unit = (float)lines / (float)max64(1, ahead->work),
-                              .lines_owed = 1};
-    }
+                              .rows_left = places[side] ? ahead->shapes[side].rows : 0,
+                              .lines = ceil_div(lines[side], bursts)};
+    ahead->due = ahead->work ? 0 : INT64_MAX;
     ahead->work = 0;
 }
 
-static void issue(prefetch_stream *s, footprint shape, int64_t work) {
-    s->lines_owed += s->lines_a_unit * (float)work;
-    int64_t lines = (int64_t)s->lines_owed;
-    s->lines_owed -= (float)lines;
-    const char *row = s->row;
-    int64_t done = s->done, rows_left = s->rows_left;
-    while (lines > 0 && rows_left > 0) {
-        const char *first = row - (uintptr_t)row % CACHE_LINE;
-        const int64_t size = row + shape.row_bytes - first;
+static void issue_burst(prefetch_stream *s, const footprint *shape) {
+    for (int64_t lines = s->lines; lines > 0 && s->rows_left > 0;) {
+        const char *first = s->row - (uintptr_t)s->row % CACHE_LINE;
+        const int64_t size = s->row + shape->row_bytes - first;
+        int64_t done = s->done;
         for (; lines > 0 && done < size; lines--, done += CACHE_LINE)
             __builtin_prefetch(first + done);
+        s->done = done < size ? done : 0;
         if (done >= size)
-            row += shape.stride, done = 0, rows_left--;
+            s->row += shape->stride, s->rows_left--;
     }
-    s->row = row, s->done = done, s->rows_left = rows_left;
 }
 
-void lookahead_issue(lookahead *ahead, int64_t work) {
-    ahead->work += work;
-    for (job_side side = INPUT; side <= OUTPUT; side++)
-        if (ahead->streams[side].rows_left > 0)
-            issue(&ahead->streams[side], ahead->shapes[side], work);
+void lookahead_issue(lookahead *ahead) {
+    for (; ahead->due < ahead->work; ahead->due += ahead->period)
+        for (job_side side = INPUT; side <= OUTPUT; side++)
+            issue_burst(&ahead->streams[side], &ahead->shapes[side]);
 }

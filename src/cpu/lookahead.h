@@ -14,7 +14,7 @@ typedef struct {
     const char *row;
     int64_t done; /* bytes of this row */
     int64_t rows_left;
-    float lines_a_unit, lines_owed;
+    int64_t lines; /* in each burst */
 } prefetch_stream;
 
 /* Start with `shapes`, and zeros. */
@@ -22,6 +22,7 @@ typedef struct {
     const footprint *shapes; /* by job_side */
     prefetch_stream streams[2];
     int64_t work;
+    int64_t due, period; /* of the next burst, in units of work */
 } lookahead;
 
 footprint footprint_of(const cpu_job *block, job_side side);
@@ -29,12 +30,15 @@ footprint footprint_of(const cpu_job *block, job_side side);
 /* Called as each block starts, with the places of the next. `in` is NULL if there is none. */
 void lookahead_aim(lookahead *ahead, const char *in, const char *out);
 
-void lookahead_issue(lookahead *ahead, int64_t work);
+void lookahead_issue(lookahead *ahead);
 
 /* Reports a pass over `work` points of a tile. */
 static inline void lookahead_tick(lookahead *ahead, int64_t work) {
-    if (ahead)
-        lookahead_issue(ahead, work);
+    if (!ahead)
+        return;
+    ahead->work += work;
+    if (ahead->work > ahead->due)
+        lookahead_issue(ahead);
 }
 
 #endif

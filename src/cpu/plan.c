@@ -105,7 +105,7 @@ defft_status cpu_plan_create(const problem *p, cpu_plan **plan) {
     plan_builder b = {.precision = p->precision, .complex_bytes = 2 * type_bytes(p->precision)};
     TRY(usable_kernel_sets(p->precision, &b.kernels));
     const defft_status status = build(&b, p, plan);
-    root_table_free(&b.roots);
+    fast_roots_free(&b.roots);
     if (status != DEFFT_OK)
         arena_free(b.arena);
     return status;

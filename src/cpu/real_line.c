@@ -27,6 +27,7 @@ static void run_mirror(const cpu_step *step, const step_call *call, int64_t begi
     if (begin == 0)
         s->kernels->mirror_ends(call->in, call->out, s->n / 2, s->kind == DEFFT_R2C, &factors);
     for (int64_t piece = begin; piece < end; piece++) {
+        lookahead_tick(call->ahead, 2 * min64(PIECE, s->n / 4) / s->kernels->lanes);
         const mirror_job job = {s->n / 2, piece * PIECE + 1,
                                 min64((piece + 1) * PIECE, s->n / 4) + 1, s->fine,
                                 s->coarse + piece * s->size};
@@ -38,10 +39,17 @@ static void describe_mirror(const cpu_step *step, text *out) {
     text_add(out, "pair the bins of real %" PRId64, ((const real_step *)step)->n);
 }
 
+static const kernel_set *widest_filled_by(const kernel_choice *kernels, int64_t count) {
+    int i = 0;
+    while (i + 1 < kernels->count && kernels->sets[i]->lanes > count)
+        i++;
+    return kernels->sets[i];
+}
+
 static const cpu_step *plan_even(plan_builder *b, defft_kind kind, int64_t n, int threads) {
     const int64_t pieces = max64(1, ceil_div(n / 4, PIECE)), bytes = n / 2 * b->complex_bytes;
     real_step s = {step_of_pieces(pieces, threads, bytes, 0),
-                   b->kernels.sets[0],
+                   widest_filled_by(&b->kernels, n / 4),
                    kind,
                    n,
                    b->complex_bytes,

@@ -16,14 +16,14 @@ static void run_sequence(const cpu_step *step, const step_call *call, int64_t be
     char *const places[PLACE_COUNT] = {(char *)call->in, call->out, call->scratch,
                                        call->scratch + s->second_buffer};
     for (int i = 0; i < step->child_count; i++) {
-        edge_factors factors = i == s->last_computing ? *call->factors : no_factors;
-        factors.in_im = i == s->first_computing ? call->factors->in_im : 1;
-        step_call inner = *call;
-        inner.in = places[s->from[i]];
-        inner.out = places[s->to[i]];
-        inner.scratch += s->inner_scratch;
-        inner.factors = &factors;
-        step_run(s->steps[i], &inner);
+        const edge_factors *outer = i == s->last_computing ? call->factors : &no_factors;
+        const edge_factors factors = {i == s->first_computing ? call->factors->in_im : 1,
+                                      outer->out_re, outer->out_im};
+        step_run(s->steps[i], &(step_call){.in = places[s->from[i]],
+                                           .out = places[s->to[i]],
+                                           .scratch = call->scratch + s->inner_scratch,
+                                           .factors = &factors,
+                                           .ahead = call->ahead});
     }
 }
 

@@ -30,6 +30,8 @@ const cpu_step *plan_copy(plan_builder *b, const copy_spec *spec, int threads);
 /* One transform in each lane. The job has one batch axis, and on each side one of its two axes is
  * contiguous. `choice` is the kernel set (sweep.c). */
 job_solver solve_in_lanes;
+/* Complex columns that one butterfly takes whole, repeated along the first of two batch axes. */
+job_solver solve_by_butterflies;
 
 /* One contiguous transform, with vectors within it (line.c). */
 job_solver solve_line;
@@ -37,6 +39,9 @@ const cpu_step *plan_complex_line(plan_builder *b, int64_t n, int threads);
 const cpu_step *plan_real_line(plan_builder *b, defft_kind kind, int64_t n, int threads);
 const cpu_step *plan_four_step(plan_builder *b, const kernel_set *kernels, int64_t first,
                                int64_t second, int threads);
+/* A four-step of two codeletsthat work on the arrays themselves. */
+const cpu_step *plan_short_line(plan_builder *b, const kernel_set *kernels, int64_t first,
+                                int64_t second);
 const cpu_step *plan_prime_line(plan_builder *b, int64_t n, int64_t padded, int threads);
 
 #endif

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "cpu/builder.h"
 #include "cpu/lookahead.h"
-extern int KN[16];
+
 
 typedef struct {
     const char *in;

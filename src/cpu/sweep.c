@@ -2,6 +2,8 @@
 #include "cpu/solvers.h"
 #include "cpu/tile_program.h"
 
+#include <inttypes.h>
+
 typedef struct {
     cpu_step step;
     cpu_tile_program program;
@@ -31,5 +33,40 @@ const cpu_step *solve_in_lanes(plan_builder *b, const cpu_job *job, const void *
     s.step = step_of_pieces(1, 1, 0, tile_program_scratch(&s.program));
     s.step.run = run_sweep;
     s.step.describe = describe_sweep;
+    return KEEP(b, s);
+}
+
+typedef struct {
+    cpu_step step;
+    const kernel_set *kernels;
+    int64_t n, count;
+    codelet_loop loop;
+} butterflies_step;
+
+static void run_butterflies(const cpu_step *step, const step_call *call, int64_t begin,
+                            int64_t end) {
+    (void)begin, (void)end;
+    const butterflies_step *s = (const butterflies_step *)step;
+    lookahead_tick(call->ahead, s->n * s->count);
+    s->kernels->codelets->forms[s->n][CODELET_FROM_ARRAY + CODELET_TO_ARRAY](
+        call->in, call->out, &s->loop, s->count, NULL, call->factors);
+}
+
+static void describe_butterflies(const cpu_step *step, text *out) {
+    const butterflies_step *s = (const butterflies_step *)step;
+    text_add(out, "%" PRId64 " butterflies of %" PRId64 ", in %" PRId64 " lanes of %s", s->count,
+             s->n, s->loop.lanes, s->kernels->name);
+}
+
+const cpu_step *solve_by_butterflies(plan_builder *b, const cpu_job *job, const void *choice) {
+    const job_axis points = job->transform[0], repeats = job->batch[0];
+    butterflies_step s = {step_of_pieces(1, 1, 0, 0),
+                          choice,
+                          points.n,
+                          repeats.n,
+                          {points.stride[INPUT], repeats.stride[INPUT], points.stride[OUTPUT],
+                           repeats.stride[OUTPUT], job->batch[1].n}};
+    s.step.run = run_butterflies;
+    s.step.describe = describe_butterflies;
     return KEEP(b, s);
 }

@@ -26,7 +26,7 @@ static void store_tiles(const cpu_tile_program *p, const step_call *call) {
         factors.out_re /= 2;
         factors.out_im /= 2;
     }
-    p->ends[OUTPUT].move(call->scratch, call->out, &p->ends[OUTPUT].shape, &factors);
+    p->ends[OUTPUT].move(call->scratch, call->out, &p->ends[OUTPUT].shape, &factors, call->ahead);
 }
 
 void tile_program_run(const cpu_tile_program *p, const step_call *call) {
@@ -35,7 +35,7 @@ void tile_program_run(const cpu_tile_program *p, const step_call *call) {
     in.at = source->move ? call->scratch : (char *)call->in;
     out.at = sink->move ? call->scratch : call->out;
     if (source->move)
-        source->move(call->in, call->scratch, &source->shape, call->factors);
+        source->move(call->in, call->scratch, &source->shape, call->factors, call->ahead);
     for (int64_t i = 0; i < p->tiles; i++, in.at += source->tile_step, out.at += sink->tile_step) {
         if (p->kind != DEFFT_C2C)
             before_real_dft(p, in.at);
@@ -53,10 +53,10 @@ const void *mirror_twiddles(plan_builder *b, defft_kind kind, int64_t n, int64_t
     if (*known || b->measuring)
         return *known;
     void *table = builder_table(b, count);
-    const root_table *roots = builder_roots(b, n);
+    const fast_roots *roots = builder_roots(b, n);
     for (int64_t i = 0; i < count; i++) {
-        const root w = root_table_at(roots, first + i * step);
-        const root turned[] = {
+        const complex_number w = fast_root(roots, first + i * step);
+        const complex_number turned[] = {
             [DEFFT_C2C] = w, [DEFFT_R2C] = {w.im, -w.re}, [DEFFT_C2R] = {-w.im, w.re}};
         table_set(b, table, i, turned[kind]);
     }
@@ -66,11 +66,10 @@ const void *mirror_twiddles(plan_builder *b, defft_kind kind, int64_t n, int64_t
 /* Whether the first or last butterflies can work on the array itself. */
 static bool is_fusable(const cpu_tile_program *p, const tile_source *source, job_side side,
                        int64_t lanes) {
-    if (p->kind != DEFFT_C2C || source->layout != LAYOUT_COLUMNS || lanes != p->dft->kernels->lanes)
+    if (p->kind != DEFFT_C2C || source->layout != LAYOUT_COLUMNS ||
+        !codelets_take_lanes(p->dft->kernels, lanes))
         return false;
-    if (side == INPUT)
-        return p->dft->reads_arrays;
-    return p->dft->writes_arrays && (p->dft->inner || !p->ends[INPUT].port.is_array);
+    return side == INPUT ? p->dft->reads_arrays : p->dft->writes_arrays;
 }
 
 static tile_end plan_end(const cpu_tile_program *p, const tile_source *source, job_side side,
@@ -80,7 +79,7 @@ static tile_end plan_end(const cpu_tile_program *p, const tile_source *source, j
     if (source->is_tiles)
         return (tile_end){.port = {.stride = point}, .tile_step = source->stride};
     if (is_fusable(p, source, side, lanes))
-        return (tile_end){.port = {.stride = source->stride, .is_array = true}};
+        return (tile_end){.port = {.stride = source->stride, .array_lanes = lanes}};
     const cpu_job line = line_job(p->kind, DEFFT_F32, p->n, 1);
     const int64_t count =
         job_extent(&line, 0, side) * (source->layout == LAYOUT_ROWS ? job_parts(&line, side) : 1);

@@ -24,13 +24,13 @@ static const c_names names = {
 
 static const char preamble[] =
     "#include \"cpu/kernels/vector.h\"\n"
-    "#define READ_ARRAY(at) load_numbers((const char *)(at))\n"
+    "#define READ_ARRAY(at) read_array((const char *)(at), lanes)\n"
     "#define READ_TABLE(at) load_broadcast((const char *)(at))\n"
     "#define READ_TILE(at) load_point((const char *)(at))\n"
-    "#define WRITE_ARRAY(at, ...) store_numbers((char *)(at), __VA_ARGS__)\n"
+    "#define WRITE_ARRAY(at, ...) write_array((char *)(at), lanes, __VA_ARGS__)\n"
     "#define WRITE_TILE(at, ...) store_point((char *)(at), __VA_ARGS__)\n";
 
-static bool is_first(codelet_form form) { return form < CODELET_LATER; }
+static bool is_first(int form) { return !(form & CODELET_TWIDDLED); }
 
 /* Larger radices than these would spill too many registers to repay their build time. */
 static bool has_codelets(const target *t, int radix) {
@@ -60,8 +60,8 @@ static ir_ref scale_by(ir_code *ir, const target *t, ir_ref value, int param) {
     return ir_fmul(ir, value, ir_convert(ir, t->type, ir_real_param(ir, param)));
 }
 
-static cvalue read_input(ir_code *ir, const target *t, codelet_form form, int index) {
-    bool from_array = form == CODELET_FIRST_FROM_ARRAY;
+static cvalue read_input(ir_code *ir, const target *t, int form, int index) {
+    bool from_array = form & CODELET_FROM_ARRAY;
     cvalue x =
         read_point(ir, t, from_array ? IR_GLOBAL : IR_SHARED, leg_address(ir, IN, IN_LEG, index));
     if (from_array)
@@ -72,18 +72,18 @@ static cvalue read_input(ir_code *ir, const target *t, codelet_form form, int in
     return c_mul(ir, x, read_point(ir, t, IR_TABLE, twiddle));
 }
 
-static void write_output(ir_code *ir, const target *t, codelet_form form, int index, cvalue x) {
-    bool to_array = form == CODELET_LATER_TO_ARRAY;
+static void write_output(ir_code *ir, const target *t, int form, int index, cvalue x) {
+    bool to_array = form & CODELET_TO_ARRAY;
     if (to_array)
         x = (cvalue){scale_by(ir, t, x.re, OUT_RE), scale_by(ir, t, x.im, OUT_IM)};
-    ir_ref address = is_first(form)
+    ir_ref address = is_first(form) && !to_array
                          ? ir_offset(ir, ir_pointer_param(ir, OUT), index * t->point_bytes)
                          : leg_address(ir, OUT, OUT_LEG, index);
     ir_store(ir, access_to(t, to_array ? IR_GLOBAL : IR_SHARED), address, ir_bool(ir, true),
              (ir_ref[]){x.re, x.im});
 }
 
-static void print_butterfly(const target *t, int radix, codelet_form form, text *out) {
+static void print_butterfly(const target *t, int radix, int form, text *out) {
     ir_code ir = {0};
     cvalue x[MAX_RADIX];
     for (int i = 0; i < radix; i++)
@@ -99,7 +99,7 @@ static void print_butterfly(const target *t, int radix, codelet_form form, text 
     ir_free(&ir);
 }
 
-static void print_codelet(const target *t, int radix, codelet_form form, text *out) {
+static void print_codelet(const target *t, int radix, int form, text *out) {
     text_add(out,
              "static void radix%d_form%d(const char *in, char *out, const codelet_loop *loop,\n"
              "    int64_t count, const void *twiddles, const edge_factors *factors) {\n"
@@ -108,6 +108,7 @@ static void print_codelet(const target *t, int radix, codelet_form form, text *o
              "const real out_re = factors->out_re, out_im = factors->out_im;\n"
              "const int64_t in_leg = loop->in_leg, in_step = %s;\n"
              "const int64_t out_leg = loop->out_leg, out_step = loop->out_step;\n"
+             "const int64_t lanes = loop->lanes;\n"
              "do {\n",
              radix, form, is_first(form) ? "loop->in_step" : "POINT_BYTES");
     print_butterfly(t, radix, form, out);

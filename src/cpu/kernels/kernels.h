@@ -6,7 +6,7 @@
 #ifndef DEFFT_KERNELS_H
 #define DEFFT_KERNELS_H
 
-#include "defft.h"
+#include "cpu/lookahead.h"
 
 #include <stdbool.h>
 
@@ -17,24 +17,25 @@ typedef struct {
     double in_im, out_re, out_im;
 } edge_factors;
 
-/* A leg leads to the next point of a butterfly, and a step to the next butterfly. */
+/* A leg leads to the next point of a butterfly, and a step to the next butterfly. Without
+ * twiddles, the leg of an output tile is one point. */
 typedef struct {
     int64_t in_leg, in_step, out_leg, out_step;
+    int64_t lanes; /* that an array has; fewer than all only where the set has masks */
 } codelet_loop;
 
 /* `count` butterflies of one radix r, at least one. */
 typedef void codelet(const char *in, char *out, const codelet_loop *loop, int64_t count,
                      const void *twiddles, const edge_factors *factors);
 
-typedef enum {
-    /* The output's leg is one point. */
-    CODELET_FIRST,
-    CODELET_FIRST_FROM_ARRAY,
-    /* The input's step is one point. All inputs but the first take the next r - 1 twiddles. */
-    CODELET_LATER,
-    CODELET_LATER_TO_ARRAY,
-    CODELET_FORMS
-} codelet_form;
+enum {
+    /* Each form is a sum of these. Without the first two, a codelet reads and writes tiles. */
+    CODELET_TO_ARRAY = 1,
+    CODELET_FROM_ARRAY = 2,
+    /* Reads tiles in steps of one point. All inputs but the first take the next r - 1 twiddles. */
+    CODELET_TWIDDLED = 4,
+    CODELET_FORMS = 6
+};
 
 typedef struct {
     codelet *forms[MAX_RADIX + 1][CODELET_FORMS]; /* NULL for a radix that is left out */
@@ -56,15 +57,15 @@ typedef struct {
 
 /* Lanes that the array lacks are loaded with harmless values and never stored. */
 typedef void tile_move(const char *from, char *to, const tile_shape *shape,
-                       const edge_factors *factors);
+                       const edge_factors *factors, lookahead *ahead);
 
-/* Between the halves of a four-step transform. Lane l of point k = K + i, where K is a multiple of
- * the lane count, is multiplied by within[i][l] across[K / lanes][l] corner[K / lanes]. */
+/* Between the halves of a four-step transform. Lane l of point K + i of tile j, where K is `s`
+ * times the lane count, is multiplied by within[j][i][l] across[s][l] corners[j][s]. */
 typedef struct {
-    int64_t count;
+    int64_t count;               /* of points */
+    int64_t pitch;               /* between the tiles of the second half */
     const void *within, *across; /* points */
-    const void *corner;          /* complex numbers */
-    int64_t pitch;
+    const void *corners;         /* complex numbers */
 } turn_job;
 
 /* With a = in[k] and b = conj(in[half - k]), and t the twiddle of k,
@@ -89,11 +90,13 @@ typedef struct {
     const char *name;
     int lanes;
     int vector_bytes, complex_bytes;
+    bool has_masks;
     const codelet_table *codelets;
 
     tile_move *load[LAYOUT_COUNT], *store[LAYOUT_COUNT];
-    /* Multiplies and transposes each square block of a tile into the start of its own tile. */
-    void (*turn)(const char *tile, char *tiles, const turn_job *job);
+    /* Multiplies tile `index`, which has room for whole squares, and transposes each square into
+     * its place in one of `tiles`. */
+    void (*turn)(char *tile, char *tiles, const turn_job *job, int64_t index, lookahead *ahead);
 
     /* On tiles, with the same factor or index in every lane. */
     void (*multiply_points)(const char *in, int64_t in_stride, char *out, int64_t out_stride,
@@ -127,5 +130,14 @@ typedef struct {
     /* Between a storage type and the precision. Integers are never written. */
     converter *from_type[DEFFT_I32 + 1], *to_type[DEFFT_I32 + 1];
 } kernel_set;
+
+/* Whether a codelet can work on this many adjacent columns of an array. */
+static inline bool codelets_take_lanes(const kernel_set *kernels, int64_t lanes) {
+    return lanes == kernels->lanes || (lanes < kernels->lanes && kernels->has_masks);
+}
+
+static inline bool has_codelet(const kernel_set *kernels, int64_t n) {
+    return n <= MAX_RADIX && kernels->codelets->forms[n][0];
+}
 
 #endif

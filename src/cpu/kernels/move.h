@@ -2,7 +2,6 @@
 #ifndef DEFFT_MOVE_H
 #define DEFFT_MOVE_H
 
-#include "base/integer.h"
 #include "cpu/kernels/vector.h"
 
 /* A square of `width` numbers from each of `lanes` rows. Missing rows repeat the last. */
@@ -44,13 +43,15 @@ INLINE point scaled(point p, point factor) { return (point){p.re * factor.re, p.
 
 /* Tiles have room for whole squares. */
 static void load_rows(const char *from, char *to, const tile_shape *shape,
-                      const edge_factors *factors) {
+                      const edge_factors *factors, lookahead *ahead) {
     const vector im_factor = splat((real)factors->in_im);
     const int64_t count = shape->count, stride = shape->stride;
     for (int64_t lanes = shape->lanes; lanes > 0; lanes -= LANES) {
         int64_t j = 0;
-        for (; lanes >= LANES && j + LANES <= count; j += LANES)
+        for (; lanes >= LANES && j + LANES <= count; j += LANES) {
+            lookahead_tick(ahead, LANES / 2);
             load_square(from + j * REAL_BYTES, stride, LANES, LANES, im_factor, (vector *)to + j);
+        }
         for (; j < count; j += LANES)
             load_square(from + j * REAL_BYTES, stride, lanes, count - j, im_factor,
                         (vector *)to + j);
@@ -60,14 +61,16 @@ static void load_rows(const char *from, char *to, const tile_shape *shape,
 }
 
 static void store_rows(const char *from, char *to, const tile_shape *shape,
-                       const edge_factors *factors) {
+                       const edge_factors *factors, lookahead *ahead) {
     const point factor = out_factor(factors);
     const int64_t count = shape->count, stride = shape->stride;
     for (int64_t lanes = shape->lanes; lanes > 0; lanes -= LANES) {
         int64_t j = 0;
-        for (; lanes >= LANES && j + LANES <= count; j += LANES)
+        for (; lanes >= LANES && j + LANES <= count; j += LANES) {
+            lookahead_tick(ahead, LANES / 2);
             store_square((const vector *)from + j, factor, to + j * REAL_BYTES, stride, LANES,
                          LANES);
+        }
         for (; j < count; j += LANES)
             store_square((const vector *)from + j, factor, to + j * REAL_BYTES, stride, lanes,
                          count - j);
@@ -77,10 +80,11 @@ static void store_rows(const char *from, char *to, const tile_shape *shape,
 }
 
 static void load_columns(const char *from, char *to, const tile_shape *shape,
-                         const edge_factors *factors) {
+                         const edge_factors *factors, lookahead *ahead) {
     const point factor = {splat(1), splat((real)factors->in_im)};
     const tile_shape s = *shape;
     for (int64_t t = 0; t < s.count; t++, from += s.stride, to += POINT_BYTES) {
+        lookahead_tick(ahead, s.lanes / LANES);
         char *tile = to;
         int64_t lane = 0;
         for (; lane + LANES <= s.lanes; lane += LANES, tile += s.pitch)
@@ -93,10 +97,11 @@ static void load_columns(const char *from, char *to, const tile_shape *shape,
 }
 
 static void store_columns(const char *from, char *to, const tile_shape *shape,
-                          const edge_factors *factors) {
+                          const edge_factors *factors, lookahead *ahead) {
     const point factor = out_factor(factors);
     const tile_shape s = *shape;
     for (int64_t t = 0; t < s.count; t++, from += POINT_BYTES, to += s.stride) {
+        lookahead_tick(ahead, s.lanes / LANES);
         const char *tile = from;
         int64_t lane = 0;
         for (; lane + LANES <= s.lanes; lane += LANES, tile += s.pitch)
@@ -108,10 +113,11 @@ static void store_columns(const char *from, char *to, const tile_shape *shape,
 }
 
 static void load_real_columns(const char *from, char *to, const tile_shape *shape,
-                              const edge_factors *factors) {
+                              const edge_factors *factors, lookahead *ahead) {
     (void)factors;
     const tile_shape s = *shape;
     for (int64_t t = 0; t < s.count; t++, from += s.stride, to += VECTOR_BYTES) {
+        lookahead_tick(ahead, s.lanes / LANES);
         char *tile = to;
         for (int64_t lane = 0; lane < s.lanes; lane += LANES, tile += s.pitch)
             *(vector *)tile = load_lanes(from + lane * REAL_BYTES, s.lanes - lane);
@@ -119,10 +125,11 @@ static void load_real_columns(const char *from, char *to, const tile_shape *shap
 }
 
 static void store_real_columns(const char *from, char *to, const tile_shape *shape,
-                               const edge_factors *factors) {
+                               const edge_factors *factors, lookahead *ahead) {
     const vector factor = splat((real)factors->out_re);
     const tile_shape s = *shape;
     for (int64_t t = 0; t < s.count; t++, from += VECTOR_BYTES, to += s.stride) {
+        lookahead_tick(ahead, s.lanes / LANES);
         const char *tile = from;
         for (int64_t lane = 0; lane < s.lanes; lane += LANES, tile += s.pitch)
             store_lanes(to + lane * REAL_BYTES, *(const vector *)tile * factor, s.lanes - lane);
@@ -148,15 +155,21 @@ INLINE void turn_square(const point *from, const point *within, const point *com
         to[i].im = im[i];
 }
 
-/* The tile has whole squares, filled out with zeros. */
-static void turn(const char *tile, char *tiles, const turn_job *job) {
-    const point *from = (const point *)tile, *across = job->across;
-    const real *corner = job->corner;
-    turn_square(from, job->within, NULL, (point *)tiles);
-    for (int64_t square = 1; square * LANES < job->count; square++) {
-        point common = times(across[square], load_broadcast(corner + 2 * square));
-        turn_square(from + square * LANES, job->within, &common,
-                    (point *)(tiles + square * job->pitch));
+static void turn(char *tile, char *tiles, const turn_job *job, int64_t index, lookahead *ahead) {
+    const int64_t squares = (job->count + LANES - 1) / LANES;
+    const point *within = (const point *)job->within + index * LANES, *across = job->across;
+    const real *corners = (const real *)job->corners + 2 * index * squares;
+    point *from = (point *)tile;
+    /* Leftovers could be denormal, and slow. */
+    for (int64_t k = job->count; k < squares * LANES; k++)
+        store_point(&from[k], load_point(from));
+    tiles += index * LANES * POINT_BYTES;
+    lookahead_tick(ahead, 2 * LANES);
+    turn_square(from, within, NULL, (point *)tiles);
+    for (int64_t square = 1; square < squares; square++) {
+        lookahead_tick(ahead, 2 * LANES);
+        point common = times(across[square], load_broadcast(corners + 2 * square));
+        turn_square(from + square * LANES, within, &common, (point *)(tiles + square * job->pitch));
     }
 }
 

@@ -132,27 +132,44 @@ INLINE void store_backwards(char *last, point p) {
 
 INLINE void store_first_lane(char *to, point p) { *(number *)to = (number){p.re[0], p.im[0]}; }
 
+typedef struct {
+    point low, high;
+} bin_pairs;
+
+INLINE bin_pairs mirrored(point low, point high, point twiddle, const edge_factors *factors) {
+    low = scaled(low, in_factor(factors));
+    high = scaled(high, in_factor(factors));
+    mirror(&low, &high, twiddle);
+    return (bin_pairs){scaled(low, out_factor(factors)), scaled(high, out_factor(factors))};
+}
+
 static void mirror_line(const char *in, char *out, const mirror_job *job,
-                        const edge_factors *factors) {
-    const point before = in_factor(factors), after = out_factor(factors);
+                        const edge_factors *given) {
+    const edge_factors factors = *given;
     const point common = load_broadcast(job->common);
-    const char *twiddle = job->twiddles;
-    const int64_t end = job->end * COMPLEX_BYTES, top = job->half * COMPLEX_BYTES;
-    int64_t k = job->begin * COMPLEX_BYTES;
-    for (; k + POINT_BYTES <= end; k += POINT_BYTES, twiddle += POINT_BYTES) {
-        point low = scaled(load_numbers(in + k), before);
-        point high = scaled(load_backwards(in + top - k), before);
-        mirror(&low, &high, times(load_numbers(twiddle), common));
-        store_backwards(out + top - k, scaled(high, after));
-        store_numbers(out + k, scaled(low, after));
+    const int64_t begin = job->begin * COMPLEX_BYTES, end = job->end * COMPLEX_BYTES;
+    const int64_t top = job->half * COMPLEX_BYTES, last = end - POINT_BYTES;
+    const char *twiddles = job->twiddles;
+    if (last < begin) {
+        for (int64_t k = begin; k < end; k += COMPLEX_BYTES) {
+            bin_pairs p = mirrored(load_broadcast(in + k), load_broadcast(in + top - k),
+                                   times(load_broadcast(twiddles + k - begin), common), &factors);
+            store_first_lane(out + top - k, p.high);
+            store_first_lane(out + k, p.low);
+        }
+        return;
     }
-    for (; k < end; k += COMPLEX_BYTES, twiddle += COMPLEX_BYTES) {
-        point low = scaled(load_broadcast(in + k), before);
-        point high = scaled(load_broadcast(in + top - k), before);
-        mirror(&low, &high, times(load_broadcast(twiddle), common));
-        store_first_lane(out + top - k, scaled(high, after));
-        store_first_lane(out + k, scaled(low, after));
+    /* The last vector may overlap the one before, so in place it must be read first. */
+    bin_pairs tail = mirrored(load_numbers(in + last), load_backwards(in + top - last),
+                              times(load_numbers(twiddles + last - begin), common), &factors);
+    for (int64_t k = begin; k < last; k += POINT_BYTES) {
+        bin_pairs p = mirrored(load_numbers(in + k), load_backwards(in + top - k),
+                               times(load_numbers(twiddles + k - begin), common), &factors);
+        store_backwards(out + top - k, p.high);
+        store_numbers(out + k, p.low);
     }
+    store_backwards(out + top - last, tail.high);
+    store_numbers(out + last, tail.low);
 }
 
 static void mirror_ends(const char *in, char *out, int64_t half, bool to_spectrum,

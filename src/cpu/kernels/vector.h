@@ -3,6 +3,7 @@
 #ifndef DEFFT_VECTOR_H
 #define DEFFT_VECTOR_H
 
+#include "base/integer.h"
 #include "cpu/kernels/kernels.h"
 
 #include <string.h>
@@ -109,9 +110,7 @@ INLINE point times(point a, point b) {
 #endif
 
 #if VECTOR_BYTES == 64
-INLINE unsigned lane_mask(int64_t count) {
-    return count <= 0 ? 0 : (1U << (count < LANES ? count : LANES)) - 1;
-}
+INLINE unsigned lane_mask(int64_t count) { return (1U << max64(0, min64(count, LANES))) - 1; }
 
 INLINE vector load_lanes(const char *from, int64_t count) {
     return MASKED(loadu)((const real *)from, splat(0), lane_mask(count));
@@ -147,6 +146,9 @@ INLINE void store_lanes(char *to, vector v, int64_t count) {
 }
 #endif
 
+/* Whether some lanes cost no more to load and store than all. */
+#define HAS_MASKS (VECTOR_BYTES == 64)
+
 INLINE point load_some_numbers(const char *from, int64_t count) {
     return split(load_lanes(from, 2 * count), load_lanes(from + VECTOR_BYTES, 2 * count - LANES));
 }
@@ -154,6 +156,18 @@ INLINE point load_some_numbers(const char *from, int64_t count) {
 INLINE void store_some_numbers(char *to, point p, int64_t count) {
     store_lanes(to, low_half(p), 2 * count);
     store_lanes(to + VECTOR_BYTES, high_half(p), 2 * count - LANES);
+}
+
+/* The accesses of codelets to arrays. */
+INLINE point read_array(const char *from, int64_t lanes) {
+    return HAS_MASKS ? load_some_numbers(from, lanes) : load_numbers(from);
+}
+
+INLINE void write_array(char *to, int64_t lanes, point p) {
+    if (HAS_MASKS)
+        store_some_numbers(to, p, lanes);
+    else
+        store_numbers(to, p);
 }
 
 /* Shuffles are cheapest within a 16-byte block, or of whole blocks. */

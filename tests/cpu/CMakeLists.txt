@@ -1,0 +1,15 @@
+add_executable(test_cpu arithmetic.c harness.c threads.c ../support/storage.c)
+target_include_directories(test_cpu PRIVATE ..)
+target_link_libraries(test_cpu PRIVATE defft_static m)
+add_test(NAME cpu COMMAND test_cpu)
+
+# The general suite runs the widest instruction set. These run the others.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  foreach(set avx2 baseline)
+    add_test(NAME cpu_${set} COMMAND test_cpu)
+    add_test(NAME cpu_${set}_random COMMAND defft-check --on cpu --jobs 1 --random 500 --seed 1
+                                            --max-points 20000)
+    set_tests_properties(cpu_${set} cpu_${set}_random PROPERTIES ENVIRONMENT DEFFT_CPU_ISA=${set})
+  endforeach()
+  set_tests_properties(cpu_avx2 cpu_baseline PROPERTIES LABELS unsanitized)
+endif()
