@@ -9,7 +9,8 @@
 /* Tiny transforms share the overhead of a block. */
 enum { SMALLEST_BLOCK_BYTES = 4096, BUTTERFLY_POINTS = 64 };
 
-typedef struct { const kernel_set *kernels; /* NULL: one transform at a time */
+typedef struct {
+    const kernel_set *kernels; /* NULL: one transform at a time */
     int lane_axis;
     double cost; /* of one transform */
 } axis_method;
@@ -129,7 +130,7 @@ static int64_t lanes_a_block(const plan_builder *b, const cpu_job *job, const ke
         return kernels->lanes;
     if (is_contiguous(job, lanes, INPUT) || is_contiguous(job, lanes, OUTPUT))
         return choose_width(kernels, member / b->complex_bytes, member * lanes.n);
-    
+
     return kernels->lanes * max64(1, SMALLEST_BLOCK_BYTES / (member * kernels->lanes));
 }
 

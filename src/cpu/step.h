@@ -6,7 +6,6 @@
 #include "cpu/builder.h"
 #include "cpu/lookahead.h"
 
-
 typedef struct {
     const char *in;
     char *out;

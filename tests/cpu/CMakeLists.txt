@@ -3,6 +3,10 @@ target_include_directories(test_cpu PRIVATE ..)
 target_link_libraries(test_cpu PRIVATE defft_static m)
 add_test(NAME cpu COMMAND test_cpu)
 
+add_executable(test_trig test_trig.c)
+target_link_libraries(test_trig PRIVATE defft_foundation)
+add_test(NAME trig_reductions COMMAND test_trig)
+
 # The general suite runs the widest instruction set. These run the others.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   foreach(set avx2 baseline)

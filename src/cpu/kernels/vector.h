@@ -147,7 +147,7 @@ INLINE void store_lanes(char *to, vector v, int64_t count) {
 #endif
 
 /* Whether some lanes cost no more to load and store than all. */
-#define HAS_MASKS (VECTOR_BYTES == 64)
+enum { HAS_MASKS = VECTOR_BYTES / 64 };
 
 INLINE point load_some_numbers(const char *from, int64_t count) {
     return split(load_lanes(from, 2 * count), load_lanes(from + VECTOR_BYTES, 2 * count - LANES));
