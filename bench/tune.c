@@ -7,7 +7,8 @@
 #include "device.h"
 
 #include "api/plan.h"
-#include "gpu/emitter.h"
+#include "base/integer.h"
+#include "gpu/cost.h"
 #include "gpu/schedule.h"
 
 #include <math.h>
@@ -24,8 +25,6 @@ enum { MAX_TRIALS = 1 << 15, RUN_OF_TRIALS = 6, SAMPLES = 5 };
 typedef struct {
     bench_case c;
     gpu_steering steering;
-    int knobs[16];
-    char knob_text[64];
     text description; /* the explanation, then each launch's figures */
     defft_plan *plan;
     double microseconds, error;
@@ -37,20 +36,19 @@ static const gpu_device *device;
 static void *in, *out;
 
 static void describe_launch(const launch *l, int64_t count, text *to) {
-    const demand *d = &l->demand;
-    text_add(to, "%g,%d,%d,%d,%d,%d,%ld,%ld,%ld,%ld,", l->microseconds, l->chains, l->cluster,
-             l->threads, l->blocks_per_sm, l->shared_bytes, (long)launch_jobs(l, count),
-             (long)(l->ring.slots * l->ring.slot_bytes), (long)l->ring.slots, (long)l->ring.width);
-    text_add(to, "%g,%g,%g,%g,%g,%g,%g,%g,%g,%g,%d,%g,%g,%g,%g,%d,%g,%g ", d->issue, d->serial, d->lsu, d->l2_read,
-             d->l2_write, d->memory, d->read_spans, d->write_spans, d->remote, d->barriers, l->registers, d->split_reads, d->split_writes, d->written, d->tables, shared_carve_out(l, device), d->packets, d->lines);
+    workload w = launch_workload(l, device, count);
+    double figures[sizeof w / sizeof(double)];
+    memcpy(figures, &w, sizeof w);
+    for (int i = 0; i < COUNT_OF(figures); i++)
+        text_add(to, "%g%c", figures[i], i + 1 < COUNT_OF(figures) ? ',' : ' ');
 }
 
 static void describe(trial *t) {
     defft_problem described = case_problem(&t->c);
     problem p;
     gpu_schedule *schedule = NULL;
-    memcpy(knob, t->knobs, sizeof t->knobs);
-    if (problem_canonical(&described, &p) || gpu_schedule_create(&p, device, t->steering, &schedule))
+    if (problem_canonical(&described, &p) ||
+        gpu_schedule_create(&p, device, t->steering, &schedule))
         return;
     gpu_schedule_explain(schedule, &t->description);
     for (char *line = t->description.chars; (line = strchr(line, '\n'));)
@@ -68,7 +66,7 @@ static bool same_case(const trial *a, const trial *b) {
 static bool repeats_earlier(const trial *t) {
     size_t length = strcspn(t->description.chars, "\t") + 1;
     for (const trial *before = trials; before < t; before++)
-        if (same_case(before, t) && before->description.chars && !strcmp(before->knob_text, t->knob_text) &&
+        if (same_case(before, t) && before->description.chars &&
             strncmp(before->description.chars, t->description.chars, length) == 0)
             return true;
     return false;
@@ -76,7 +74,6 @@ static bool repeats_earlier(const trial *t) {
 
 static void compile(trial *t) {
     defft_problem described = case_problem(&t->c);
-    memcpy(knob, t->knobs, sizeof t->knobs);
     if (t->description.chars && !repeats_earlier(t) &&
         plan_create_steered(&described, t->steering, NULL, &t->plan))
         fprintf(stderr, "%s: %s\n", t->description.chars, defft_last_error());
@@ -109,8 +106,8 @@ static bool measure_all(FILE *results) {
             continue;
         if (!measure(t, floor))
             return device_fail("%s %s %s", name, t->description.chars, defft_last_error());
-        fprintf(results, "%s\t%s\t%u\t%d\t%s\t%.2f\t%.2f\t%s\t%s\n", t->c.group, name, t->steering.prefer,
-                t->steering.variant, t->knob_text, floor, t->microseconds,
+        fprintf(results, "%s\t%s\t%u\t%d\t%.2f\t%.2f\t%s\t%s\n", t->c.group, name,
+                t->steering.prefer, t->steering.variant, floor, t->microseconds,
                 t->error <= case_tolerance(&t->c) ? "ok" : "WRONG", t->description.chars);
         fflush(results);
     }
@@ -126,17 +123,13 @@ static bool read_jobs(void) {
         *rest++ = '\0';
         t.steering.prefer = (unsigned)strtol(rest, &rest, 10);
         long first = strtol(rest, &rest, 10), last = strtol(rest, &rest, 10);
-        sscanf(rest, "%63s", t.knob_text);
-        for (char *k = t.knob_text; *k; k += *k == ',') {
-            long index = strtol(k, &k, 10);
-            t.knobs[index] = (int)strtol(k + 1, &k, 0);
-        }
         list.count = 0;
         if (!case_list_select(&list, line, (uint64_t)first + 100, 8))
             return device_fail("no cases match %s", line);
         for (int i = 0; i < list.count; i++) {
             t.c = list.cases[i];
-            for (t.steering.variant = (int)first; t.steering.variant <= last && trial_count < MAX_TRIALS; t.steering.variant++)
+            for (t.steering.variant = (int)first;
+                 t.steering.variant <= last && trial_count < MAX_TRIALS; t.steering.variant++)
                 trials[trial_count++] = t;
         }
     }
@@ -146,7 +139,8 @@ static bool read_jobs(void) {
 static bool allocate(void) {
     size_t bytes = 0;
     for (const trial *t = trials; t < trials + trial_count; t++)
-        bytes = (size_t)fmax((double)bytes, fmax((double)case_in_bytes(&t->c), (double)case_out_bytes(&t->c)));
+        bytes = (size_t)fmax((double)bytes,
+                             fmax((double)case_in_bytes(&t->c), (double)case_out_bytes(&t->c)));
     in = device_alloc(bytes);
     out = device_alloc(bytes);
     return in && out;

@@ -116,13 +116,25 @@ static nest slot_nest(tile *t) {
     return n;
 }
 
-static int arrange_slots(tile *t, int budget) {
+/* What an arrangement takes. */
+typedef struct {
+    int bytes;
+    double extra_passes; /* through the shared memory pipeline */
+} usage;
+
+/* For one access to each point of a stage. */
+static double extra_passes(const nest *n, const pattern *p, const shape *s, int stage) {
+    double points = (double)stage_butterflies(s, stage) * stage_radix(s, stage, FREQ);
+    return conflicts(n, p) * points / p->count;
+}
+
+static usage arrange_slots(tile *t, int budget) {
     shape *s = &t->shape;
     int spare = t->pass.conv.method == RADER ? (int)pass_lanes(&t->pass, TILE) : 0;
     t->slots = 0;
     t->threads_follow_bins = 0;
     if (s->stages == 1)
-        return 0;
+        return (usage){0};
     nest n = slot_nest(t);
     pattern patterns[MAX_STAGES][2];
     for (int stage = 0; stage < s->stages; stage++) {
@@ -132,16 +144,22 @@ static int arrange_slots(tile *t, int budget) {
             sample_threads(t, stage, true, -1, &patterns[stage][1]);
     }
     pad_nest(&n, patterns[0], s->stages, budget / complex_bytes(&t->pass) - spare);
-    for (int stage = 1; stage < s->stages - 1; stage++)
-        if (conflicts(&n, &patterns[stage][1]) < conflicts(&n, &patterns[stage][0]))
-            t->threads_follow_bins |= 1U << stage;
+    usage used = {.bytes = (n.size + spare) * complex_bytes(&t->pass)};
+    for (int stage = 0; stage < s->stages; stage++) {
+        const pattern *pair = patterns[stage];
+        bool inner = pair[1].count > 0;
+        bool follow_bins = inner && conflicts(&n, &pair[1]) < conflicts(&n, &pair[0]);
+        t->threads_follow_bins |= (unsigned)follow_bins << stage;
+        int accesses = (inner ? 2 : 1) * (t->pass.conv.turns ? 2 : 1);
+        used.extra_passes += accesses * extra_passes(&n, &pair[follow_bins], s, stage);
+    }
     for (int i = 0; i < s->count; i++)
         s->digits[i].slot = n.stride[i];
     t->slots = n.size;
-    return (n.size + spare) * complex_bytes(&t->pass);
+    return used;
 }
 
-static int arrange_link(tile *producer, tile *consumer, int budget) {
+static usage arrange_link(tile *producer, tile *consumer, int budget) {
     pass *from = &producer->pass, *to = &consumer->pass;
     side sink = sink_side(from), source = source_side(to);
     int bytes = element_bytes(&to->port[source]);
@@ -151,24 +169,44 @@ static int arrange_link(tile *producer, tile *consumer, int budget) {
     for (int d = 0; d < n.count; d++)
         n.extent[d] = (int)pass_extent(to, source, d, TILE);
     pattern patterns[2][2];
-    sample_threads(producer, port_stage(&producer->shape, from, sink), false, sink, patterns[0]);
-    sample_threads(consumer, port_stage(&consumer->shape, to, source), false, source, patterns[1]);
+    int last = port_stage(&producer->shape, from, sink),
+        first = port_stage(&consumer->shape, to, source);
+    sample_threads(producer, last, false, sink, patterns[0]);
+    sample_threads(consumer, first, false, source, patterns[1]);
     patterns[0][1].count = patterns[1][1].count = 0;
     pad_nest(&n, patterns[0], 2, budget / bytes);
     for (int d = 0; d < n.count; d++)
         layout.stride[d] = n.stride[d];
     link_attach(from, sink, from->port[sink], &layout);
     link_attach(to, source, to->port[source], &layout);
-    return n.size * bytes;
+    return (usage){n.size * bytes, extra_passes(&n, patterns[0], &producer->shape, last) +
+                                       extra_passes(&n, patterns[1], &consumer->shape, first)};
+}
+
+static void add_usage(usage *sum, usage more) {
+    sum->bytes = (int)max64(sum->bytes, more.bytes);
+    sum->extra_passes += more.extra_passes;
+}
+
+static usage arrange_within(launch *l, const gpu_device *device, int per_sm) {
+    int budget = shared_budget(device, per_sm, l->blocks_per_sm) - MAILBOX_BYTES;
+    usage sum = {0};
+    for (int i = 0; i + 1 < l->count; i++)
+        if (!ends_chain(&l->tiles[i]))
+            add_usage(&sum, arrange_link(&l->tiles[i], &l->tiles[i + 1], budget));
+    for (int i = 0; i < l->count; i++)
+        add_usage(&sum, arrange_slots(&l->tiles[i], budget));
+    return sum;
 }
 
 void arrange_shared_memory(launch *l, const gpu_device *device) {
-    int budget = shared_budget(device, shared_carve_out(l, device), l->blocks_per_sm) - MAILBOX_BYTES;
-    int64_t most = 0;
-    for (int i = 0; i + 1 < l->count; i++)
-        if (!ends_chain(&l->tiles[i]))
-            most = max64(most, arrange_link(&l->tiles[i], &l->tiles[i + 1], budget));
-    for (int i = 0; i < l->count; i++)
-        most = max64(most, arrange_slots(&l->tiles[i], budget));
-    l->shared_bytes = (int)(is_ring(l) || l->cluster > 1 ? round_up(most, MAILBOX_BYTES) + MAILBOX_BYTES : most);
+    /* Padding takes room from L1 only where that saves much. */
+    int planned = shared_carve_out(l, device);
+    usage used = arrange_within(l, device, planned);
+    if (used.extra_passes > 0.15 * l->demand.lsu && planned < device->shared_per_sm)
+        used = arrange_within(l, device, device->shared_per_sm);
+    l->demand.lsu += used.extra_passes;
+    l->shared_bytes = used.bytes;
+    if (is_ring(l) || l->cluster > 1)
+        l->shared_bytes = (int)round_up(used.bytes, MAILBOX_BYTES) + MAILBOX_BYTES;
 }

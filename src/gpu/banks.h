@@ -4,7 +4,8 @@
 
 #include "gpu/launch.h"
 
-/* Sets the slots of every tile, the strides of the links in shared memory, and the total. */
+/* Sets the slots of every tile, the strides of the links in shared memory, and the total. Adds
+ * the conflicts that remain to the launch's demand. */
 void arrange_shared_memory(launch *l, const gpu_device *device);
 
 #endif

@@ -62,22 +62,30 @@ static root product(root a, root b) {
     return (root){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
 }
 
+/* Whether neighbouring threads differ in their bin of the finished factors, or in their point. */
+static bool bins_run_fastest(const pass *p) {
+    int along = pass_lane_dim(p, TIME);
+    return p->conv.method == RADER || (along >= 0 && p->dims[along].weight[FREQ]);
+}
+
 /* One row for each bin of the finished factors. */
 static int64_t factor_table(emitter *e, const pass *p, side s, int64_t rows) {
     int64_t n = p->conv.points, columns = points_on(p, s), offset = 0;
     int64_t done = has_twiddles(p, s) ? pass_done(p) : 1;
     bool doubled = p->conv.hermitian && is_source(p, s), rader = p->conv.method == RADER;
-    table_key key = {TABLE_FACTORS, {n, columns, rows, done, rader ? 2 + is_source(p, s) : doubled}};
+    table_key key = {TABLE_FACTORS,
+                     {n, columns, rows, done, rader ? 2 + is_source(p, s) : doubled}};
     void *table = tables_claim(&e->tables, key, rows * columns * emit_complex_bytes(e), &offset);
     const root_table *roots = table ? tables_roots(&e->tables, 2 * n * done) : NULL;
     int64_t step = roots && rader ? rader_step(n, is_source(p, s)) : 0;
+    int64_t row_step = bins_run_fastest(p) ? 1 : columns, column_step = row_step == 1 ? rows : 1;
     for (int64_t column = 0, t = rader; roots && column < columns; column++) {
         long double weight = doubled && 2 * t % n != 0 ? 2 : 1;
         root chirp = root_table_at(roots, rader ? 0 : multiply_mod(t, t, 2 * n) * done);
         chirp = product(chirp, (root){weight, 0});
-        tables_set(&e->tables, table, column, chirp);
+        tables_set(&e->tables, table, column * column_step, chirp);
         for (int64_t row = 1; row < rows; row++)
-            tables_set(&e->tables, table, row * columns + column,
+            tables_set(&e->tables, table, row * row_step + column * column_step,
                        product(chirp, root_table_at(roots, 2 * t * row % roots->order)));
         t = rader ? t * step % n : t + 1;
     }
@@ -93,15 +101,18 @@ void convolve_weigh(emitter *e, const pass *p, side s, point *points, int count,
     ir_ref rows[MAX_POINTS];
     int64_t last_row = 0;
     for (int i = 0; i < count; i++) {
-        rows[i] = has_twiddles(p, s) ? port_outer_index(e, p, FREQ, points[i].index) : ir_int(ir, 0);
+        rows[i] =
+            has_twiddles(p, s) ? port_outer_index(e, p, FREQ, points[i].index) : ir_int(ir, 0);
         last_row = max64(last_row, ir_at(ir, rows[i])->high);
     }
     int64_t table = factor_table(e, p, s, last_row + 1);
     for (int i = 0; i < count; i++) {
         cvalue *x = &points[i].value;
         if (p->conv.hermitian && is_source(p, s))
-            x->im = ir_select(ir, port_is_own_mirror(ir, factors[i], n), ir_real(ir, e->type, 0), x->im);
-        ir_ref index = ir_add_scaled(ir, factors[i], rows[i], columns);
+            x->im = ir_select(ir, port_is_own_mirror(ir, factors[i], n), ir_real(ir, e->type, 0),
+                              x->im);
+        ir_ref index = bins_run_fastest(p) ? ir_add_scaled(ir, rows[i], factors[i], last_row + 1)
+                                           : ir_add_scaled(ir, factors[i], rows[i], columns);
         *x = c_mul(ir, *x, emit_table_entry(e, table, index, ir_below(ir, factors[i], columns)));
     }
 }
@@ -143,7 +154,8 @@ static bool fill_spectrum(tables *all, const convolution *conv, settled bin, voi
     for (int64_t first = 0; first < conv->length; first += row)
         for (int64_t outer = first; outer < first + bin.done; outer++)
             for (int64_t k = outer; k < first + row; k += bin.done)
-                tables_set(all, table, entry++, (root){values[2 * k] * scale, values[2 * k + 1] * scale});
+                tables_set(all, table, entry++,
+                           (root){values[2 * k] * scale, values[2 * k + 1] * scale});
     free(values);
     return done;
 }
@@ -152,7 +164,8 @@ void convolve_spectrum(emitter *e, const pass *p, settled bin, int radix, cvalue
     ir_code *ir = e->ir;
     const convolution *conv = &p->conv;
     int64_t row = bin.done * bin.inner_values, offset = 0;
-    table_key key = {TABLE_SPECTRUM, {conv->points, conv->length, conv->inputs, conv->outputs, bin.done}};
+    table_key key = {TABLE_SPECTRUM,
+                     {conv->points, conv->length, conv->inputs, conv->outputs, bin.done}};
     void *table = tables_claim(&e->tables, key, conv->length * emit_complex_bytes(e), &offset);
     if (table && !fill_spectrum(&e->tables, conv, bin, table))
         e->tables.failed = true;

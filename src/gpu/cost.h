@@ -1,8 +1,11 @@
-/* The cost model: from a launch's demand to its time. */
+/* Launches and passes, as the cost model sees them. */
 #ifndef DEFFT_COST_H
 #define DEFFT_COST_H
 
 #include "gpu/launch.h"
+
+/* With `count` indices along the counted dimension. */
+workload launch_workload(const launch *l, const gpu_device *device, int64_t count);
 
 /* In microseconds. */
 double launch_time(const launch *l, const gpu_device *device);

@@ -159,7 +159,8 @@ bool cut_pass(const pass *whole, cut at, pieces *out) {
     bool convolves = splits && whole->conv.turns;
     if ((splits && whole->count == MAX_DIMS) || (at.dim > lead && !holds_mirrors(whole)))
         return false;
-    pass *early = &out->parts[whole->reversed && !convolves], *late = &out->parts[early == out->parts];
+    pass *early = &out->parts[whole->reversed && !convolves],
+         *late = &out->parts[early == out->parts];
     *early = *whole;
     if (convolves)
         open_convolution(early);

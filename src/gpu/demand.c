@@ -5,7 +5,7 @@
 #include "gpu/twiddle.h"
 #include "math/butterfly.h"
 
-#include <math.h>
+#include <string.h>
 
 enum { SECTOR = 32, LINE = 128 };
 
@@ -82,7 +82,8 @@ static runs tile_runs(const shape *s, const pass *p, side at) {
 bool port_is_narrow(const shape *s, const pass *p, side at) {
     runs warp = warp_runs(s, p, at);
     bool wasteful = warp.bytes < LINE || granules(warp, SECTOR) * SECTOR > 1.1;
-    return in_global_memory(&p->port[at]) && wasteful && tile_runs(s, p, at).bytes >= 2 * warp.bytes;
+    return in_global_memory(&p->port[at]) && wasteful &&
+           tile_runs(s, p, at).bytes >= 2 * warp.bytes;
 }
 
 static double points_on(const shape *s, const pass *p, side at) {
@@ -111,12 +112,13 @@ static void add_port(demand *sum, const shape *s, const pass *p, side at) {
     }
     runs warp = warp_runs(s, p, at), whole = tile_runs(s, p, at);
     sum->lsu += bytes * granules(warp, LINE);
-    sum->lines += bytes * granules(reads ? whole : warp, LINE);
+    sum->l2_requests += bytes * granules(reads ? whole : warp, LINE);
     /* L1 keeps the rest of a sector for later loads, but passes every store on. */
-    *(reads ? &sum->l2_read : &sum->l2_write) += bytes * SECTOR * granules(reads ? whole : warp, SECTOR);
+    *(reads ? &sum->l2_read : &sum->l2_write) +=
+        bytes * SECTOR * granules(reads ? whole : warp, SECTOR);
     double split = bytes * (granules(whole, SECTOR) - 1.0 / SECTOR);
     *(reads ? &sum->split_reads : &sum->split_writes) += split;
-    sum->written += reads ? 0 : bytes;
+    sum->unused_write += reads ? 0 : bytes * (SECTOR * granules(warp, SECTOR) - 1);
     if (array->buffer != BUFFER_RING) {
         sum->memory += bytes;
         *(reads ? &sum->read_spans : &sum->write_spans) += bytes / (double)whole.bytes;
@@ -153,7 +155,8 @@ static butterfly_work work_of_stage(const shape *s, const pass *p, int stage) {
 static butterfly_work work_of_turn(butterfly_work one_way, int radix) {
     bool keeps = radix <= KEPT_TWIDDLE_RADIX;
     double products = one_way.table_loads > 0 ? 4 * (radix - 1 - one_way.table_loads) : 0;
-    return (butterfly_work){.arithmetic = 2 * one_way.arithmetic + 4 * radix - (keeps ? products : 0),
+    return (butterfly_work){.arithmetic =
+                                2 * one_way.arithmetic + 4 * radix - (keeps ? products : 0),
                             .table_loads = (keeps ? 1 : 2) * one_way.table_loads + radix,
                             .scratch = keeps ? 2 * radix : one_way.scratch + radix / 2};
 }
@@ -193,13 +196,15 @@ shape_demand demand_of_shape(const shape *s, const pass *p, const gpu_device *de
         out.visit[v].scratch = work.scratch * words / 2;
         out.visit[v].instructions =
             work.arithmetic * slowdown + work.table_loads + moves + (points > 1 ? 14 : 0);
-        double bytes = butterflies * (exchanges * points + work.table_loads * 0.7) * complex_bytes(p);
+        double bytes =
+            butterflies * (exchanges * points + work.table_loads * 0.7) * complex_bytes(p);
         out.memory.lsu += bytes / LINE;
     }
     out.memory.barriers = out.visits - 1;
     double shared_by = p->conv.is_cut ? 1 : (double)pass_lanes(p, TILE);
     double entries = p->conv.turns + (p->conv.is_end[TIME] + p->conv.is_end[FREQ]) / 2.0;
-    out.memory.tables = entries * (double)(pass_points(p) * pass_lanes(p, TILE) * complex_bytes(p)) / shared_by;
+    out.memory.tables =
+        entries * (double)(pass_points(p) * pass_lanes(p, TILE) * complex_bytes(p)) / shared_by;
     add_port(&out.memory, s, p, TIME);
     add_port(&out.memory, s, p, FREQ);
     return out;
@@ -222,20 +227,10 @@ demand demand_with_threads(const shape_demand *s, int threads, int *registers) {
 }
 
 void demand_add(demand *sum, const demand *more) {
-    sum->issue += more->issue;
-    sum->serial += more->serial;
-    sum->lsu += more->lsu;
-    sum->l2_read += more->l2_read;
-    sum->l2_write += more->l2_write;
-    sum->memory += more->memory;
-    sum->read_spans += more->read_spans;
-    sum->write_spans += more->write_spans;
-    sum->split_reads += more->split_reads;
-    sum->split_writes += more->split_writes;
-    sum->written += more->written;
-    sum->tables += more->tables;
-    sum->remote += more->remote;
-    sum->packets += more->packets;
-    sum->lines += more->lines;
-    sum->barriers += more->barriers;
+    double a[sizeof *sum / sizeof(double)], b[COUNT_OF(a)];
+    memcpy(a, sum, sizeof a);
+    memcpy(b, more, sizeof b);
+    for (int i = 0; i < COUNT_OF(a); i++)
+        a[i] += b[i];
+    memcpy(sum, a, sizeof a);
 }

@@ -4,7 +4,6 @@
 #include "base/integer.h"
 #include "gpu/cost.h"
 #include "gpu/demand.h"
-#include "gpu/emitter.h"
 
 #include <math.h>
 
@@ -62,12 +61,13 @@ static int register_budget(const launch *l, const design *d) {
 }
 
 /* Registers for addresses, indices and the constants of a kernel. */
-static int spare_registers(const launch *l) { return (is_ring(l) ? 20 : 14) + knob[8]; }
+static int overhead_registers(const launch *l) { return (is_ring(l) ? 20 : 14); }
 
 /* Picks each tile's lightest shape within the budgets. */
 static bool pick_shapes(const search *s, const launch *l, const options *tiles, design *d) {
-    int registers = register_budget(l, d) - spare_registers(l);
-    int shared = shared_budget(s->device, s->device->shared_per_sm, d->blocks_per_sm) - MAILBOX_BYTES;
+    int registers = register_budget(l, d) - overhead_registers(l);
+    int shared =
+        shared_budget(s->device, s->device->shared_per_sm, d->blocks_per_sm) - MAILBOX_BYTES;
     for (int t = 0; t < l->count; t++) {
         const options *o = &tiles[t];
         int best = -1;
@@ -88,12 +88,14 @@ static bool apply(const search *s, launch *l, const options *tiles, const design
     l->blocks_per_sm = d->blocks_per_sm;
     l->demand = (demand){0};
     l->shared_bytes = 0;
-    l->registers = INT16_MAX;
+    l->spare_registers = INT16_MAX;
     for (int t = 0; t < l->count; t++) {
         int i = d->shapes[t];
         demand_add(&l->demand, &tiles[t].demands[i]);
-        l->shared_bytes = (int)max64(l->shared_bytes, tiles[t].fixed[i].shared_bytes + MAILBOX_BYTES);
-        l->registers = (int)min64(l->registers, register_budget(l, d) - tiles[t].registers[i]);
+        l->shared_bytes =
+            (int)max64(l->shared_bytes, tiles[t].fixed[i].shared_bytes + MAILBOX_BYTES);
+        l->spare_registers =
+            (int)min64(l->spare_registers, register_budget(l, d) - tiles[t].registers[i]);
     }
     return !is_ring(l) || ring_arrange(s, l);
 }
@@ -109,10 +111,9 @@ static void weigh_shapes(search *s, const launch *l, options *tiles, int threads
 
 static void try_occupancies(search *s, launch *l, const options *tiles, int threads, design *best) {
     design d = {.threads = threads};
-    int most = (int)min64(MAX_BLOCKS_PER_SM, s->device->threads_per_sm / (threads + is_ring(l) * WARP));
+    int most =
+        (int)min64(MAX_BLOCKS_PER_SM, s->device->threads_per_sm / (threads + is_ring(l) * WARP));
     for (d.blocks_per_sm = most; d.blocks_per_sm > 0; d.blocks_per_sm -= 1 + d.blocks_per_sm / 7) {
-        if ((knob[13] && d.blocks_per_sm != knob[13]) || (knob[14] && threads != knob[14]))
-            continue;
         if (!pick_shapes(s, l, tiles, &d) || !apply(s, l, tiles, &d))
             continue;
         d.microseconds = launch_time(l, s->device) * search_jitter(s);
@@ -130,7 +131,7 @@ static bool list_options(search *s, const pass *p, options *o) {
         shape form = with_lanes(o, i, p);
         o->fixed[i] = demand_of_shape(&form, p, s->device);
         int64_t bytes = max64(o->fixed[i].shared_bytes + spare_bytes, link_bytes);
-        o->fixed[i].shared_bytes = (int)(bytes + (pass_lane_dim(p, TIME) >= 0 ? 0 : bytes / 256));
+        o->fixed[i].shared_bytes = (int)(bytes + (pass_lanes(p, TILE) >= 16 ? 0 : bytes / 64));
     }
     return o->list != NULL;
 }

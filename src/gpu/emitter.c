@@ -2,8 +2,6 @@
 
 #include "base/integer.h"
 
-_Thread_local int knob[16];
-
 void emit_barrier(emitter *e) {
     ir_barrier(e->ir, e->ring && !e->control_waits ? e->threads : 0);
     e->shared_read = e->shared_written = e->control_waits = false;
@@ -30,7 +28,8 @@ ir_ref emit_origin(emitter *e, const pass *p, int d, level from) {
         /* The counted dimension and the slice of a cluster take the rest of their number. */
         ir_ref position = ir_div(e->ir, e->unit[at], x->pitch[at]);
         if (!x->counted && at != TILE)
-            position = ir_rem(e->ir, position, ceil_div(pass_parent_extent(p, d, at), x->extent[at]));
+            position =
+                ir_rem(e->ir, position, ceil_div(pass_parent_extent(p, d, at), x->extent[at]));
         origin = ir_add_scaled(e->ir, origin, position, x->extent[at]);
     }
     return origin;

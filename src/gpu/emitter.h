@@ -22,8 +22,6 @@ enum {
 
 enum { INBOX_BYTES = 8 };
 
-extern _Thread_local int knob[16]; /* TEMPORARY */
-
 typedef struct {
     ir_code *ir;
     tables tables;

@@ -6,7 +6,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 static void open_inboxes(emitter *e, const launch *l) {
     ir_code *ir = e->ir;
@@ -27,30 +26,32 @@ static void emit_chain(emitter *e, const launch *l) {
     e->unit[TILE] = ir_rem(e->ir, ir_block(e->ir), l->cluster);
     if (l->cluster > 1)
         open_inboxes(e, l);
-    for (int i = 0; i < l->count; i++) emit_tile(e, &l->tiles[i]);
+    for (int i = 0; i < l->count; i++)
+        emit_tile(e, &l->tiles[i]);
 }
 
 /* Profilers show this name. */
 static void name_kernel(const launch *l, gpu_kernel *kernel) {
     const char *way = is_ring(l) ? "ring" : l->cluster > 1 ? "cluster" : "block";
-    size_t room = sizeof kernel->name, length = (size_t)snprintf(kernel->name, room, "defft_%s", way);
+    size_t room = sizeof kernel->name,
+           length = (size_t)snprintf(kernel->name, room, "defft_%s", way);
     for (int i = 0; i < l->count && length < room; i++)
         length += (size_t)snprintf(kernel->name + length, room - length, "_%" PRId64,
                                    pass_points(&l->tiles[i].pass));
 }
 
 defft_status launch_build(const launch *l, const gpu_device *device, gpu_kernel *kernel) {
-    *kernel = (gpu_kernel){.shared_bytes = l->shared_bytes,
-                           .shared_percent = 100 * shared_carve_out(l, device) / device->shared_per_sm,
-.cluster = l->cluster,
-                           .dependent_launch = device->dependent_launch && !is_ring(l)};
+    *kernel =
+        (gpu_kernel){.shared_bytes = l->shared_bytes,
+                     .shared_percent = 100 * shared_carve_out(l, device) / device->shared_per_sm,
+                     .cluster = l->cluster,
+                     .dependent_launch = device->dependent_launch && !is_ring(l)};
     name_kernel(l, kernel);
-    if (getenv("SLACK")) fprintf(stderr, "SLACK %d %d\n", l->registers, l->chains);
     kernel->entry = (ptx_entry){.name = kernel->name,
                                 .sm = device->sm,
                                 .params = GPU_PARAMS,
                                 .threads = launch_threads(l),
- .cluster = l->cluster,
+                                .cluster = l->cluster,
                                 .blocks_per_sm = l->blocks_per_sm};
     ir_code *ir = &kernel->code;
     defft_type precision = l->tiles[0].pass.precision;

@@ -53,7 +53,9 @@ int pass_lane_dim(const pass *p, side s) {
     return -1;
 }
 
-bool pass_needs_lanes(const pass *p) { return pass_lane_dim(p, TIME) >= 0 || pass_lane_dim(p, FREQ) >= 0; }
+bool pass_needs_lanes(const pass *p) {
+    return pass_lane_dim(p, TIME) >= 0 || pass_lane_dim(p, FREQ) >= 0;
+}
 
 static void set_extent(dim *x, level at, int64_t extent) {
     for (; at < LEVELS; at++)

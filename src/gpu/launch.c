@@ -26,7 +26,7 @@ int64_t ring_counter_bytes(const launch *l) {
     return round_up((1 + l->chains * l->ring.slots) * COUNTER_BYTES, WORKSPACE_ALIGNMENT);
 }
 
-enum { KIB = 1024, RESERVED_PER_BLOCK = KIB, SHARED_GRANULE = 256 };
+enum { KIB = 1024, RESERVED_PER_BLOCK = KIB, SHARED_GRANULE = 128 };
 
 int shared_budget(const gpu_device *device, int per_sm, int blocks_per_sm) {
     int share = per_sm / blocks_per_sm / SHARED_GRANULE * SHARED_GRANULE - RESERVED_PER_BLOCK;
@@ -35,7 +35,8 @@ int shared_budget(const gpu_device *device, int per_sm, int blocks_per_sm) {
 
 int shared_carve_out(const launch *l, const gpu_device *device) {
     static const int steps[] = {32, 64, 100, 132, 164, 196};
-    int64_t bytes = l->blocks_per_sm * round_up(l->shared_bytes + RESERVED_PER_BLOCK, SHARED_GRANULE);
+    int64_t bytes =
+        l->blocks_per_sm * round_up(l->shared_bytes + RESERVED_PER_BLOCK, SHARED_GRANULE);
     for (int i = 0; i < COUNT_OF(steps); i++)
         if (bytes <= (int64_t)steps[i] * KIB)
             return (int)min64((int64_t)steps[i] * KIB, device->shared_per_sm);

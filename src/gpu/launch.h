@@ -6,6 +6,7 @@
 #define DEFFT_LAUNCH_H
 
 #include "gpu/gpu.h"
+#include "gpu/model.h"
 #include "gpu/tile.h"
 
 enum { MAX_TILES = 10, MAX_CHAINS = 3, COUNTER_BYTES = 32, MAILBOX_BYTES = 16 };
@@ -20,34 +21,14 @@ typedef struct {
     int64_t offset; /* in the workspace, of the counters; the slots follow them */
 } ring_layout;
 
-/* What one block asks of its SM, for one group or ticket. */
-typedef struct {
-    double issue;   /* warp instructions */
-    double serial;  /* instructions of its busiest thread */
-    double lsu;     /* passes through the L1 and shared memory pipeline */
-    double l2_read; /* bytes, in whole sectors */
-    double l2_write;
-    double memory;  /* bytes to and from the arrays in device memory */
-    double read_spans; /* separate runs of those */
-    double write_spans;
-    double split_reads; /* runs that share a sector with another block */
-    double split_writes;
-    double written; /* useful bytes of l2_write */
-    double tables;  /* bytes of a convolution's tables */
-    double remote;  /* bytes to other blocks */
-    double packets; /* the cache lines that those touch */
-    double lines;   /* requests to L2 */
-    double barriers;
-} demand;
-
 typedef struct launch {
     int count;
     int chains;
     int cluster;
     int threads;
     int blocks_per_sm;
-    int shared_bytes; /* the last MAILBOX_BYTES hold a ring's ticket or a cluster's inboxes */
-    int registers; /* a thread's budget beyond its estimated need */
+    int shared_bytes;    /* the last MAILBOX_BYTES hold a ring's ticket or a cluster's inboxes */
+    int spare_registers; /* of a thread, beyond its points */
     ring_layout ring;
     demand demand;
     double microseconds; /* predicted */

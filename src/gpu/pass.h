@@ -24,7 +24,8 @@ typedef struct {
     int64_t n;
     int64_t stride[2]; /* in elements, by side */
     /* Its share in the index of its axis. A passive dimension has a frequency weight if it is a
-     * finished factor of the lead axis, and a time weight if it is a later factor of a convolution. */
+     * finished factor of the lead axis, and a time weight if it is a later factor of a convolution.
+     */
     int64_t weight[2];
     int64_t repeats; /* how many consecutive indices share one weighted value; 0 means 1 */
     int64_t extent[LEVELS];
@@ -62,10 +63,10 @@ typedef struct {
     int64_t points; /* of the DFT */
     int64_t length; /* of the convolution */
     int64_t inputs, outputs;
-    bool hermitian;  /* the inputs are half of a Hermitian spectrum */
-    bool is_cut;     /* the dimensions are factors of `length` */
-    bool turns;      /* this pass holds the product */
-    bool is_end[2];  /* this side is where the DFT begins or ends */
+    bool hermitian; /* the inputs are half of a Hermitian spectrum */
+    bool is_cut;    /* the dimensions are factors of `length` */
+    bool turns;     /* this pass holds the product */
+    bool is_end[2]; /* this side is where the DFT begins or ends */
 } convolution;
 
 typedef struct {

@@ -46,7 +46,12 @@ static void take_whole_batch(gpu_schedule *schedule, const pass *whole) {
 /* Batches of small transforms are planned as one of two sizes, one that leaves the device partly
  * idle and one that fills it, so that few kernels serve every batch. */
 static int64_t typical_count(int64_t count, int64_t points_each) {
-    enum { LARGE_MEMBER = 1 << 15, FEW_POINTS = 1 << 17, MANY_POINTS = 1 << 26, BOUNDARY = 1 << 20 };
+    enum {
+        LARGE_MEMBER = 1 << 15,
+        FEW_POINTS = 1 << 17,
+        MANY_POINTS = 1 << 26,
+        BOUNDARY = 1 << 20
+    };
     if (points_each > LARGE_MEMBER)
         return (int64_t)1 << ilogb(1.5 * (double)count);
     return (count * points_each < BOUNDARY ? FEW_POINTS : MANY_POINTS) / points_each;
@@ -85,7 +90,8 @@ static double plan_whole_batch(search *s, gpu_schedule *schedule) {
     pass whole = pass_of_problem(&schedule->problem);
     take_whole_batch(schedule, &whole);
     double factor = count_outermost_axis(schedule, &whole);
-    schedule->launches = plan_trips(s, &whole, (trip_rules){.in_place = schedule->problem.in_place});
+    schedule->launches =
+        plan_trips(s, &whole, (trip_rules){.in_place = schedule->problem.in_place});
     return factor * trips_time(schedule->launches);
 }
 

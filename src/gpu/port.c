@@ -18,7 +18,8 @@ static ir_ref lanes_in_range(emitter *e, const pass *p, int d) {
     ir_ref extent = ir_int(ir, x->extent[TILE]);
     if (x->counted && x->extent[x->pitch[CHUNK] ? CHUNK : TILE] == 1)
         return extent;
-    ir_ref left = ir_sub(ir, x->counted ? emit_count(e) : ir_int(ir, x->n), emit_origin(e, p, d, CHUNK));
+    ir_ref left =
+        ir_sub(ir, x->counted ? emit_count(e) : ir_int(ir, x->n), emit_origin(e, p, d, CHUNK));
     return ir_max(ir, ir_min(ir, left, extent), ir_int(ir, 0));
 }
 
@@ -34,8 +35,9 @@ ir_ref port_source_bytes(emitter *e, const pass *p) {
     side s = source_side(p);
     ir_ref bytes = ir_int(e->ir, element_bytes(&p->port[s]));
     for (int d = 0; d < p->count; d++)
-        bytes = ir_mul(e->ir, bytes, p->dims[d].active ? ir_int(e->ir, pass_extent(p, s, d, TILE))
-                                                       : lanes_in_range(e, p, d));
+        bytes = ir_mul(e->ir, bytes,
+                       p->dims[d].active ? ir_int(e->ir, pass_extent(p, s, d, TILE))
+                                         : lanes_in_range(e, p, d));
     return bytes;
 }
 
@@ -97,7 +99,8 @@ typedef struct {
     ir_ref member, offset;
 } list_entry;
 
-static void find_address(emitter *e, const pass *p, side s, const ir_ref *index, list_entry *seen, place *found) {
+static void find_address(emitter *e, const pass *p, side s, const ir_ref *index, list_entry *seen,
+                         place *found) {
     ir_code *ir = e->ir;
     const port *at = &p->port[s];
     int bytes = element_bytes(at);
@@ -112,7 +115,8 @@ static void find_address(emitter *e, const pass *p, side s, const ir_ref *index,
             ir_ref member = ir_add(ir, origin, local);
             if (member != seen->member) {
                 ir_ref count = x->counted ? emit_count(e) : ir_int(ir, x->n);
-                *seen = (list_entry){member, listed_offset(e, at, member, ir_less(ir, member, count))};
+                *seen =
+                    (list_entry){member, listed_offset(e, at, member, ir_less(ir, member, count))};
             }
             start = ir_add_scaled(ir, start, seen->offset, bytes);
             continue;
@@ -147,15 +151,13 @@ static void locate(emitter *e, const pass *p, side s, const point *points, int c
     }
 }
 
+/* A ring stays in L2 only if all else, and what has been read of it, leaves first. */
 static ir_access access_to(const emitter *e, const port *at, bool store) {
     ir_access access = {.stored = at->stored, .parts = at->real ? 1 : 2};
-    int hints = knob[2] ? knob[2] : e->ring ? 0x56 : 0;
     if (!in_global_memory(at))
         access.space = at->buffer == BUFFER_REMOTE ? IR_CLUSTER : IR_SHARED;
-    else if (at->buffer == BUFFER_RING)
-        access.reuse = (hints >> (store ? 0 : 2)) & 3;
-    else if (at->terminal || e->ring)
-        access.reuse = (hints >> (store ? 4 : 6)) & 3;
+    else if (e->ring)
+        access.reuse = store && at->buffer == BUFFER_RING ? IR_REUSE_SOON : IR_REUSE_NEVER;
     return access;
 }
 

@@ -27,7 +27,8 @@ static ir_ref ring_address(emitter *e, const launch *l, int64_t offset) {
     return ir_offset(e->ir, ir_pointer_param(e->ir, PARAM_WORK), l->ring.offset + offset);
 }
 
-static job job_of(emitter *e, const launch *l, int chain, const pass *p, ir_ref ticket, ir_ref end) {
+static job job_of(emitter *e, const launch *l, int chain, const pass *p, ir_ref ticket,
+                  ir_ref end) {
     ir_code *ir = e->ir;
     int64_t delay = chain * l->ring.lag;
     ir_ref number = ir_max(ir, ir_offset(ir, ticket, -delay), ir_int(ir, 0));
@@ -36,7 +37,8 @@ static job job_of(emitter *e, const launch *l, int chain, const pass *p, ir_ref 
              .groups = pass_units(p, GROUP, 1)};
     j.slot = ir_rem(ir, j.chunk, l->ring.slots);
     j.lap = ir_div(ir, j.chunk, l->ring.slots);
-    ir_ref under_way = ir_and(ir, ir_not(ir, ir_below(ir, ticket, delay)), ir_less(ir, number, end));
+    ir_ref under_way =
+        ir_and(ir, ir_not(ir, ir_below(ir, ticket, delay)), ir_less(ir, number, end));
     j.enabled = ir_and(ir, under_way, ir_below(ir, j.group, j.groups));
     return j;
 }
@@ -45,7 +47,8 @@ static job job_of(emitter *e, const launch *l, int chain, const pass *p, ir_ref 
 static void read_ticket(emitter *e, const launch *l, ir_ref end, job *jobs) {
     ir_code *ir = e->ir;
     ir_barrier(ir, 0);
-    ir_ref ticket = ir_load_int(ir, ticket_access, ticket_word(e, l), ir_bool(ir, true), 0, INT32_MAX);
+    ir_ref ticket =
+        ir_load_int(ir, ticket_access, ticket_word(e, l), ir_bool(ir, true), 0, INT32_MAX);
     ir_ref last = ir_offset(ir, end, (l->chains - 1) * l->ring.lag - 1);
     ir_effect(ir, IR_BREAK, ir_less(ir, last, ticket), 0);
     for (int i = 0, chain = 0; i < l->count; i++) {

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "base/integer.h"
-#include "gpu/banks.h"
 #include "gpu/emitter.h"
 #include "gpu/trips.h"
 
@@ -26,10 +25,8 @@ static defft_status build_kernels(gpu_schedule *schedule) {
     if (!schedule->kernels)
         return fail(DEFFT_OUT_OF_MEMORY, "out of host memory while planning");
     defft_status status = DEFFT_OK;
-    for (launch *l = schedule->launches; l && !status; l = l->next) {
-        arrange_shared_memory(l, &schedule->device);
+    for (const launch *l = schedule->launches; l && !status; l = l->next)
         status = launch_build(l, &schedule->device, &schedule->kernels[schedule->kernel_count++]);
-    }
     return status;
 }
 
@@ -79,7 +76,8 @@ void gpu_schedule_info(const gpu_schedule *schedule, defft_plan_info *info) {
 
 void gpu_schedule_explain(const gpu_schedule *schedule, text *out) {
     if (schedule_portions(schedule) > 1)
-        text_add(out, "for each of %" PRId64 " portions of the batch\n", schedule_portions(schedule));
+        text_add(out, "for each of %" PRId64 " portions of the batch\n",
+                 schedule_portions(schedule));
     for (const launch *l = schedule->launches; l; l = l->next)
         launch_explain(l, out);
 }

@@ -1,6 +1,8 @@
 #include "gpu/search.h"
 
 #include "base/integer.h"
+#include "gpu/banks.h"
+#include "gpu/cost.h"
 #include "gpu/demand.h"
 
 #include <math.h>
@@ -68,7 +70,8 @@ static bool stage_scattered_rows(launch *l, int i) {
 
 bool trial_add_chain(search *s, const pass *p, recipe r) {
     launch *l = s->trial;
-    if (lane_bytes(p, r) * (double)pass_lanes(p, TILE) > s->device->shared_per_block || l->count == MAX_TILES)
+    if (lane_bytes(p, r) * (double)pass_lanes(p, TILE) > s->device->shared_per_block ||
+        l->count == MAX_TILES)
         return false;
     int i = l->count++;
     l->tiles[i].pass = *p;
@@ -88,10 +91,17 @@ static void copy_launch(launch *to, const launch *from) {
 }
 
 static bool design_and_keep(search *s) {
-    if (!design_launch(s, s->trial))
+    launch *l = s->trial;
+    if (!design_launch(s, l))
         return false;
-    if (s->trial->microseconds < s->best->microseconds)
-        copy_launch(s->best, s->trial);
+    /* Counting bank conflicts takes long, and they can only add to the time. */
+    if (l->microseconds < 0.995 * s->best->microseconds) {
+        double before = launch_time(l, s->device);
+        arrange_shared_memory(l, s->device);
+        l->microseconds *= launch_time(l, s->device) / before;
+        if (l->microseconds < s->best->microseconds)
+            copy_launch(s->best, l);
+    }
     return true;
 }
 

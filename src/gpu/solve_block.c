@@ -7,7 +7,8 @@ static void try_lanes(search *s, const pass *p, recipe r) {
     enum { SMALLEST_TILE = 4 << 10, LARGEST_TILE_OF_ROWS = 48 << 10 };
     double bytes = lane_bytes(p, r), capacity = s->device->shared_per_block;
     double all_lanes = (double)pass_lanes(p, CHUNK);
-    double largest = pass_needs_lanes(p) ? capacity : fmin(capacity, fmax(bytes, LARGEST_TILE_OF_ROWS));
+    double largest =
+        pass_needs_lanes(p) ? capacity : fmin(capacity, fmax(bytes, LARGEST_TILE_OF_ROWS));
     int64_t previous = 0;
     for (int64_t lanes = 1; (double)lanes * bytes <= largest; lanes = next_lanes(lanes)) {
         bool fills_device = all_lanes / (double)lanes > 2.0 * s->device->sm_count;

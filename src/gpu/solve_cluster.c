@@ -3,7 +3,6 @@
 #include "gpu/search.h"
 
 #include "base/integer.h"
-#include "gpu/emitter.h"
 
 #include <math.h>
 
@@ -29,7 +28,8 @@ static int slice_multiple(const pass *part, int d, int blocks) {
     int64_t share = ceil_div(part->dims[d].n, blocks);
     int per_sector = 32 / complex_bytes(part);
     side sink = sink_side(part);
-    bool stores_along = in_global_memory(&part->port[sink]) && abs64(part->dims[d].stride[sink]) == 1;
+    bool stores_along =
+        in_global_memory(&part->port[sink]) && abs64(part->dims[d].stride[sink]) == 1;
     return stores_along && round_up(share, per_sector) <= share + share / 8 ? per_sector : 1;
 }
 
@@ -39,7 +39,8 @@ static bool link_across_blocks(pieces *cut_up, int blocks) {
         int sliced = dim_to_slice(part, other, blocks);
         if (sliced < 0)
             return false;
-        pass_slice(part, sliced, blocks, i + 1 == cut_up->count ? slice_multiple(part, sliced, blocks) : 1);
+        pass_slice(part, sliced, blocks,
+                   i + 1 == cut_up->count ? slice_multiple(part, sliced, blocks) : 1);
         if (i == 0)
             continue;
         link_layout layout = link_for(part, cut_up->order, TILE, 1);
@@ -79,8 +80,9 @@ void solve_cluster(search *s, const pass *p) {
         double each = bytes * (double)pass_lanes(&group, GROUP);
         bool crowded = pass_units(&group, GROUP, pass_lanes(p, CHUNK)) > s->device->sm_count;
         for (int blocks = 2; blocks <= most; blocks++) {
-            bool too_fine = crowded && blocks > 2 && each / blocks < s->device->shared_per_block / 16.0;
-            for (int i = 0; !too_fine && i < count && (!knob[12] || blocks == knob[12]); i++)
+            bool too_fine =
+                crowded && blocks > 2 && each / blocks < s->device->shared_per_block / 16.0;
+            for (int i = 0; !too_fine && i < count; i++)
                 try_cluster(s, &group, cuts[i], blocks);
         }
     }

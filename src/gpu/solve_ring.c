@@ -3,23 +3,23 @@
 #include "gpu/search.h"
 
 #include "base/integer.h"
-#include "gpu/emitter.h"
 
 #include <math.h>
 
 bool ring_arrange(const search *s, launch *l) {
     ring_layout *ring = &l->ring;
     const pass *first = &l->tiles[0].pass;
-    /* Slack, as a share of the running blocks, so that few of them ever wait. */
-    double running = (double)s->device->sm_count * l->blocks_per_sm;
-    ring->lag = ring->width + (int64_t)((knob[9] ? knob[9] : 20) * running / 100);
-    int64_t span = ring->width + (l->chains - 1) * ring->lag + (int64_t)((knob[10] ? knob[10] : 80) * running / 100);
-    ring->slots = ceil_div(span, ring->width);
+    /* Slack keeps blocks from waiting: a little before a slot is read, and most of a round of the
+     * running blocks before it is written again. */
+    int64_t running = (int64_t)s->device->sm_count * l->blocks_per_sm;
+    ring->lag = ring->width + running / 5;
+    ring->slots =
+        ceil_div(ring->width + (l->chains - 1) * ring->lag + running * 4 / 5, ring->width);
     if (pass_counted(first) < 0)
         ring->slots = min64(ring->slots, pass_units(first, CHUNK, 1));
     int64_t bytes = ring->slots * ring->slot_bytes;
     l->workspace = ring->offset + ring_counter_bytes(l) + bytes;
-    return (knob[9] || bytes <= s->device->l2_bytes) && l->workspace <= s->workspace_limit;
+    return bytes <= s->device->l2_bytes && l->workspace <= s->workspace_limit;
 }
 
 static bool add_part(search *s, pass *part, double tile_bytes) {
@@ -38,7 +38,8 @@ static void try_ring(search *s, const pass *chunk, cut at, double tile_bytes) {
     pieces cut_up;
     if (!cut_pass(chunk, at, &cut_up))
         return;
-    link_layout layout = link_for(&cut_up.parts[1], cut_up.order, CHUNK, 128 / complex_bytes(chunk));
+    link_layout layout =
+        link_for(&cut_up.parts[1], cut_up.order, CHUNK, 128 / complex_bytes(chunk));
     link_all(&cut_up, link_port(&cut_up.parts[1], BUFFER_RING, 0), &layout);
     ring_layout *ring = &trial_begin(s)->ring;
     ring->offset = s->workspace_used;
@@ -63,7 +64,7 @@ void solve_ring(search *s, const pass *p) {
         pass chunk = *p;
         pass_take_lanes(&chunk, CHUNK, lanes);
         for (int64_t size = (int64_t)1 << ilogb(shared / 8); size <= (int64_t)shared; size *= 2)
-            for (int i = 0; i < count && (!knob[12] || size == knob[12] << 10); i++)
+            for (int i = 0; i < count; i++)
                 try_ring(s, &chunk, cuts[i], (double)size);
         if (pass_lanes(&chunk, CHUNK) == pass_lanes(p, CHUNK))
             break;

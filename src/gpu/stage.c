@@ -72,7 +72,8 @@ static settled settled_before(const stage *s, const site *b, int i) {
     ir_code *ir = s->e->ir;
     const pass *p = &s->t->pass;
     const digit *digits = s->t->shape.digits;
-    settled bin = {ir_int(ir, 0), tile_done(p, digits[i].dim), ir_int(ir, 0), digits[i].weight[FREQ]};
+    settled bin = {ir_int(ir, 0), tile_done(p, digits[i].dim), ir_int(ir, 0),
+                   digits[i].weight[FREQ]};
     if (bin.done > 1) {
         ir_ref index[MAX_DIMS];
         stage_indices(s, b, 0, FREQ, index);

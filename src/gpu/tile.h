@@ -28,8 +28,8 @@ typedef struct {
 
 typedef struct {
     pass pass;
-    shape shape; /* with the lanes */
-    int slots;   /* complex elements of shared memory */
+    shape shape;                  /* with the lanes */
+    int slots;                    /* complex elements of shared memory */
     unsigned threads_follow_bins; /* a bit for each inner stage: the other choice is slot order */
 } tile;
 

@@ -11,7 +11,8 @@ static const struct {
     unsigned way;
     void (*solve)(search *s, const pass *p);
     double hopeless_below; /* a plan this near the least time is not beaten by this solver */
-} solvers[] = {{GPU_BLOCK, solve_block, 0}, {GPU_CLUSTER, solve_cluster, 1.2}, {GPU_RING, solve_ring, 1.3}};
+} solvers[] = {
+    {GPU_BLOCK, solve_block, 0}, {GPU_CLUSTER, solve_cluster, 1.2}, {GPU_RING, solve_ring, 1.3}};
 
 double trips_time(const launch *first) {
     double sum = first ? 0 : INFINITY;
@@ -71,8 +72,10 @@ static double rough_trips(search *s, const pass *part) {
     recipe r = best_recipe(s, part);
     bool smooth = isfinite(line_cost(pass_points(part), part->precision));
     double lanes = pass_needs_lanes(part) ? 128.0 / complex_bytes(part) : 1;
-    double bytes = isinf(r.cost) ? 2.0 * (double)pass_points(part) * complex_bytes(part) : lane_bytes(part, r);
-    double blocks = lanes * bytes / device->shared_per_block, share = lanes * bytes / (double)device->l2_bytes;
+    double bytes =
+        isinf(r.cost) ? 2.0 * (double)pass_points(part) * complex_bytes(part) : lane_bytes(part, r);
+    double blocks = lanes * bytes / device->shared_per_block,
+           share = lanes * bytes / (double)device->l2_bytes;
     if (!smooth && pass_done(part) > 1 && (isinf(r.cost) || blocks > lanes))
         return INFINITY;
     double trips = share < 0.33 ? 1.45 + 2.5 * share : 2.3 + log2(3 * share) / 16;
@@ -99,7 +102,8 @@ static bool link_in_sink(pieces *cut_up, trip_rules rules) {
     link_layout layout = link_like(last, sink);
     array.terminal = false;
     link_all(cut_up, array, &layout);
-    return !same_array(&first->port[source_side(first)], &array, rules) || pass_runs_in_place(first);
+    return !same_array(&first->port[source_side(first)], &array, rules) ||
+           pass_runs_in_place(first);
 }
 
 static bool link_in_workspace(search *s, pieces *cut_up) {
@@ -134,8 +138,8 @@ static launch *plan_cut(search *s, const pass *p, cut at, trip_rules rules, doub
     pieces cut_up;
     int64_t used = s->workspace_used;
     launch *plan = NULL;
-    if (cut_pass(p, at, &cut_up) &&
-        (link_in_sink(&cut_up, rules) || (rules.links_in_workspace && link_in_workspace(s, &cut_up))))
+    if (cut_pass(p, at, &cut_up) && (link_in_sink(&cut_up, rules) ||
+                                     (rules.links_in_workspace && link_in_workspace(s, &cut_up))))
         plan = plan_parts(s, &cut_up, rules, budget);
     s->workspace_used = used;
     return plan;

@@ -5,7 +5,7 @@
 #include "gpu/search.h"
 
 typedef struct {
-    bool in_place;        /* the problem's input may be its output */
+    bool in_place;           /* the problem's input may be its output */
     bool links_in_workspace; /* allowed only where the batch has been cut to a bounded size */
 } trip_rules;
 

@@ -5,7 +5,7 @@
 enum { FULL_TABLE_BYTES = 4096, LONGEST_JOINT_ROW = 512, LONGEST_ROW = 4096 };
 
 static bool loads_all(int radix, int64_t bins, int complex_bytes) {
-    return (radix - 1) * bins * complex_bytes <= (knob[0] ? knob[0] : FULL_TABLE_BYTES);
+    return (radix - 1) * bins * complex_bytes <= FULL_TABLE_BYTES;
 }
 
 int twiddles_loaded(int radix, int64_t bins, int complex_bytes) {
@@ -44,6 +44,7 @@ void emit_twiddles(emitter *e, int radix, settled bin, cvalue *w) {
     bool all = loads_all(radix, bins, emit_complex_bytes(e));
     for (int t = 1; t < radix; t++) {
         int top = 1 << ilogb(t);
-        w[t] = all || t == top ? twiddle(e, t, bin, bins * radix) : c_mul(e->ir, w[top], w[t - top]);
+        w[t] =
+            all || t == top ? twiddle(e, t, bin, bins * radix) : c_mul(e->ir, w[top], w[t - top]);
     }
 }

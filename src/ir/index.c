@@ -97,7 +97,8 @@ ir_ref ir_add(ir_code *ir, ir_ref a, ir_ref b) {
         variable = rejoin_digits(ir, x.variable, y.variable);
         variable = variable ? variable : plain_add(ir, x.variable, y.variable);
     }
-    return variable ? ir_offset(ir, variable, x.constant + y.constant) : ir_int(ir, x.constant + y.constant);
+    return variable ? ir_offset(ir, variable, x.constant + y.constant)
+                    : ir_int(ir, x.constant + y.constant);
 }
 
 ir_ref ir_sub(ir_code *ir, ir_ref a, ir_ref b) { return ir_add_scaled(ir, a, b, -1); }
@@ -187,7 +188,8 @@ ir_ref ir_less(ir_code *ir, ir_ref a, ir_ref b) {
     ir_node quotient = *ir_at(ir, x.variable);
     if (quotient.op == IR_DIV && high_of(ir, b) <= UINT16_MAX && low_of(ir, b) >= -UINT16_MAX) {
         int64_t divisor = ir_at(ir, quotient.args[1])->integer;
-        return ir_less(ir, ir_offset(ir, quotient.args[0], x.constant * divisor), ir_scale(ir, b, divisor));
+        return ir_less(ir, ir_offset(ir, quotient.args[0], x.constant * divisor),
+                       ir_scale(ir, b, divisor));
     }
     return predicate(ir, IR_LESS, a, b);
 }

@@ -45,24 +45,23 @@ typedef enum {
     IR_VARIABLE, /* declares a mutable value of this node's type and range */
     IR_GET,      /* of variable a */
     /* Effects. */
-    IR_SET,      /* variable a = b */
-    IR_STORE,    /* c (and d) to address a + `integer`, if b; to IR_CLUSTER, counted in inbox e */
-    IR_PREFETCH, /* global address a + `integer` into L2, if b */
-    IR_IF,       /* a */
+    IR_SET,   /* variable a = b */
+    IR_STORE, /* c (and d) to address a + `integer`, if b; to IR_CLUSTER, counted in inbox e */
+    IR_IF,    /* a */
     IR_ELSE,
     IR_END_IF,
     IR_LOOP,  /* forever */
     IR_BREAK, /* leaves the innermost loop if a */
     IR_END_LOOP,
-    IR_BARRIER,         /* of threads 0 to `integer` - 1, or with 0 of the whole block */
-    IR_CLUSTER_ARRIVE,  /* by every thread, which is done with its own block's shared memory */
-    IR_CLUSTER_WAIT,    /* until every thread of the cluster has arrived */
-    IR_INBOX_OPEN,      /* by one thread: the 8 bytes at shared address a expect b bytes of stores */
-    IR_INBOX_WAIT,      /* until those have come to inbox a; acquires them */
-    IR_TICKET,          /* the 32-bit counter at global address a, then adds 1; atomic, relaxed */
-    IR_SIGNAL,          /* adds 1 to that counter, with release */
-    IR_AWAIT,           /* until that counter is at least b, with acquire */
-    IR_AWAIT_PREVIOUS,  /* until the stream's previous kernel has finished */
+    IR_BARRIER,        /* of threads 0 to `integer` - 1, or with 0 of the whole block */
+    IR_CLUSTER_ARRIVE, /* by every thread, which is done with its own block's shared memory */
+    IR_CLUSTER_WAIT,   /* until every thread of the cluster has arrived */
+    IR_INBOX_OPEN,     /* by one thread: the 8 bytes at shared address a expect b bytes of stores */
+    IR_INBOX_WAIT,     /* until those have come to inbox a; acquires them */
+    IR_TICKET,         /* the 32-bit counter at global address a, then adds 1; atomic, relaxed */
+    IR_SIGNAL,         /* adds 1 to that counter, with release */
+    IR_AWAIT,          /* until that counter is at least b, with acquire */
+    IR_AWAIT_PREVIOUS, /* until the stream's previous kernel has finished */
     IR_ADMIT_FOLLOWING, /* lets the stream's next kernel start, up to its IR_AWAIT_PREVIOUS */
     IR_OP_COUNT
 } ir_op;
@@ -176,7 +175,6 @@ void ir_store(ir_code *ir, ir_access access, ir_ref address, ir_ref condition, c
 /* A store into another block's shared memory. Both addresses come from ir_remote. */
 void ir_send(ir_code *ir, ir_access access, ir_ref address, ir_ref inbox, ir_ref condition,
              const ir_ref *parts);
-void ir_prefetch(ir_code *ir, ir_ref address, ir_ref condition);
 ir_ref ir_remote(ir_code *ir, ir_ref address, ir_ref rank);
 ir_ref ir_ticket(ir_code *ir, ir_ref address);
 

@@ -64,11 +64,6 @@ void ir_store(ir_code *ir, ir_access access, ir_ref address, ir_ref condition,
     ir_send(ir, access, address, 0, condition, parts);
 }
 
-void ir_prefetch(ir_code *ir, ir_ref address, ir_ref condition) {
-    if (!ir_is(ir, condition, 0))
-        ir_append(ir, addressed(ir, IR_PREFETCH, (ir_access){0}, address, condition));
-}
-
 ir_ref ir_remote(ir_code *ir, ir_ref address, ir_ref rank) {
     ir_sum sum = ir_split(ir, address);
     ir_ref local = sum.variable ? sum.variable : ir_int(ir, 0);

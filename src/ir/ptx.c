@@ -24,12 +24,12 @@ static const struct {
     [IR_OR] = {"or", NULL},       [IR_NOT] = {"not", NULL},     [IR_GET] = {"mov", "mov"}};
 
 /* Operations that are always the same text. */
-static const char *const fixed[IR_OP_COUNT] = {/* A release to the cluster would wait for all of the SM's stores to device memory. */
-    [IR_CLUSTER_ARRIVE] = "fence.acq_rel.cta;\n\tbarrier.cluster.arrive.relaxed.aligned",
-                                               [IR_CLUSTER_WAIT] = "barrier.cluster.wait.aligned",
-                                               [IR_AWAIT_PREVIOUS] = "griddepcontrol.wait",
-                                               [IR_ADMIT_FOLLOWING] =
-                                                   "griddepcontrol.launch_dependents"};
+static const char *const fixed[IR_OP_COUNT] =
+    {/* A release to the cluster would wait for all of the SM's stores to device memory. */
+     [IR_CLUSTER_ARRIVE] = "fence.acq_rel.cta;\n\tbarrier.cluster.arrive.relaxed.aligned",
+     [IR_CLUSTER_WAIT] = "barrier.cluster.wait.aligned",
+     [IR_AWAIT_PREVIOUS] = "griddepcontrol.wait",
+     [IR_ADMIT_FOLLOWING] = "griddepcontrol.launch_dependents"};
 
 const char *ptx_type_name(ir_type type) { return types[type].name; }
 
@@ -262,7 +262,8 @@ static void print_effect(ptx_printer *p, ir_ref ref) {
         text_add(&p->body, "\tbra.uni start%d;\nend%d:\n", p->open[p->depth], p->open[p->depth]);
         break;
     case IR_BARRIER:
-        text_add(&p->body, node->integer ? "\tbar.sync 1, %d;\n" : "\tbar.sync %d;\n", (int)node->integer);
+        text_add(&p->body, node->integer ? "\tbar.sync 1, %d;\n" : "\tbar.sync %d;\n",
+                 (int)node->integer);
         break;
     case IR_INBOX_OPEN:
     case IR_INBOX_WAIT:
@@ -303,7 +304,7 @@ static void print_node(ptx_printer *p, ir_ref ref) {
     guard_stores(p, ref);
     p->number[ref] = p->registers[node->type];
     p->registers[node->type] += node->op == IR_LOAD ? node->access.parts : 1;
-    if (node->op == IR_LOAD || node->op == IR_STORE || node->op == IR_PREFETCH)
+    if (node->op == IR_LOAD || node->op == IR_STORE)
         ptx_print_access(p, ref);
     else if (node->type == IR_VOID)
         print_effect(p, ref);
@@ -326,8 +327,7 @@ static void print_module(const ptx_printer *p, const ptx_entry *entry, text *out
     text_add(out, ")\n");
     if (entry->cluster > 1)
         text_add(out, ".explicitcluster\n");
-    text_add(out, ".maxntid %d, 1, 1\n.minnctapersm %d\n{\n", entry->threads,
-             entry->blocks_per_sm);
+    text_add(out, ".maxntid %d, 1, 1\n.minnctapersm %d\n{\n", entry->threads, entry->blocks_per_sm);
     for (ir_type type = IR_BOOL; type <= IR_F64; type++)
         text_add(out, "\t.reg .%s %%%c<%d>;\n", types[type].name, types[type].letter,
                  p->registers[type] + 1);

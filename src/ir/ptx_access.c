@@ -9,10 +9,11 @@ static const char *const stored_names[] = {
     [DEFFT_I8] = "s8",   [DEFFT_U8] = "u8",      [DEFFT_I16] = "s16", [DEFFT_U16] = "u16",
     [DEFFT_I32] = "s32", [IR_STORED_I64] = "s64"};
 
-static const char *const space_names[] = {[IR_GLOBAL] = "global",
-                                          [IR_TABLE] = "global.nc",
-                                          [IR_SHARED] = "shared",
-                                          [IR_CLUSTER] = "async.weak.shared::cluster.mbarrier::complete_tx::bytes"};
+static const char *const space_names[] = {
+    [IR_GLOBAL] = "global",
+    [IR_TABLE] = "global.nc",
+    [IR_SHARED] = "shared",
+    [IR_CLUSTER] = "async.weak.shared::cluster.mbarrier::complete_tx::bytes"};
 
 /* The pieces of one memory instruction. */
 typedef struct {
@@ -38,7 +39,8 @@ static void spell_address(ptx_printer *p, const ir_node *node, instruction *out)
 
 /* A pair of narrow numbers is loaded as one word, which a predicate guards more cheaply. */
 static bool is_packed(const ir_node *node) {
-    return node->op == IR_LOAD && node->access.parts == 2 && ir_stored_bytes(node->access.stored) < 4;
+    return node->op == IR_LOAD && node->access.parts == 2 &&
+           ir_stored_bytes(node->access.stored) < 4;
 }
 
 static instruction spell(ptx_printer *p, const ir_node *node) {
@@ -51,7 +53,8 @@ static instruction spell(ptx_printer *p, const ir_node *node) {
         snprintf(out.extra, sizeof out.extra, ", %%policy%d", node->access.reuse);
     if (node->access.space == IR_CLUSTER)
         snprintf(out.extra, sizeof out.extra, ", [%s]", ptx_operand(p, node->args[4]).s);
-    const char *vector = node->access.parts == 2 ? ".v2" : "", *type = stored_names[node->access.stored];
+    const char *vector = node->access.parts == 2 ? ".v2" : "",
+               *type = stored_names[node->access.stored];
     if (is_packed(node)) {
         vector = "";
         type = ir_stored_bytes(node->access.stored) == 2 ? "b32" : "u16";
@@ -162,7 +165,8 @@ static void print_packed_load(ptx_printer *p, ir_ref ref, const instruction *loa
     for (int i = 0; i < 2; i++) {
         ptx_word raw = raw_register(p, stored, i);
         if (!is_half(stored))
-            PTX_LINE(p, "bfe.%c32 %s, %%w0, %d, %d", stored_names[stored][0], raw.s, i * bits, bits);
+            PTX_LINE(p, "bfe.%c32 %s, %%w0, %d, %d", stored_names[stored][0], raw.s, i * bits,
+                     bits);
         widen(p, stored, raw, node->type, ptx_register(node->type, p->number[ref] + i));
     }
 }
@@ -189,8 +193,8 @@ static void print_store(ptx_printer *p, const ir_node *node, const instruction *
     ptx_word raw[2] = {0};
     for (int i = 0; i < node->access.parts; i++)
         raw[i] = narrowed(p, node->access.stored, node->args[2 + i], i);
-    PTX_LINE(p, "st.%s %s, %s%s", store->name, store->address,
-             listed(raw, node->access.parts).s, store->extra);
+    PTX_LINE(p, "st.%s %s, %s%s", store->name, store->address, listed(raw, node->access.parts).s,
+             store->extra);
 }
 
 void ptx_print_access(ptx_printer *p, ir_ref ref) {
@@ -200,8 +204,6 @@ void ptx_print_access(ptx_printer *p, ir_ref ref) {
         print_packed_load(p, ref, &access);
     else if (node->op == IR_LOAD)
         print_load(p, ref, &access);
-    else if (node->op == IR_STORE)
-        print_store(p, node, &access);
     else
-        PTX_LINE(p, "%sprefetch.global.L2 %s", access.guard, access.address);
+        print_store(p, node, &access);
 }

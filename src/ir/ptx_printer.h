@@ -34,7 +34,7 @@ ptx_word ptx_operand(const ptx_printer *p, ir_ref ref);
 /* The value in `type`, converted first if it is an integer of the other width. */
 ptx_word ptx_operand_as(ptx_printer *p, ir_ref ref, ir_type type);
 
-/* IR_LOAD, IR_STORE and IR_PREFETCH. */
+/* IR_LOAD and IR_STORE. */
 void ptx_print_access(ptx_printer *p, ir_ref ref);
 
 #endif

@@ -179,7 +179,6 @@ static work_kind work_of(const ir_node *node) {
         return WORK_KINDS;
     case IR_LOAD:
     case IR_STORE:
-    case IR_PREFETCH:
         return WORK_MEMORY;
     default:
         if (node->op >= IR_IF)

@@ -97,7 +97,7 @@ static bool step(warp *w, const instruction *in) {
         set_variable(w, in);
     else if (op >= IR_IF && op <= IR_END_LOOP)
         steer(w, in);
-    else if (op != IR_PREFETCH)
+    else
         return synchronise(w, in);
     return true;
 }

@@ -1,0 +1,91 @@
+"""Fits the GPU cost model to the results of defft-tune, and rewrites its constants.
+
+Usage: python bench/fit_model.py RESULTS.tsv...
+"""
+
+import ctypes
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import least_squares
+
+MODEL = Path(__file__).resolve().parent.parent / "src/gpu/model.c"
+CONSTANT = re.compile(r"\.(\w+) = ([\d.e+-]+),")
+Vector = NDArray[np.float64]
+
+
+def compile_model() -> Callable[[int, int], float]:
+    with tempfile.NamedTemporaryFile(suffix=".so") as library:
+        flags = ["-O2", "-shared", "-fPIC", f"-I{MODEL.parent.parent}", "-lm"]
+        subprocess.run(["cc", MODEL, "-o", library.name, *flags], check=True)
+        function = ctypes.CDLL(library.name).model_microseconds
+    function.restype = ctypes.c_double
+    function.argtypes = [ctypes.c_void_p, ctypes.c_void_p]
+    return function
+
+
+class Results:
+    """Measured plans. A plan is some launches, repeated for each portion of the batch."""
+
+    def __init__(self, paths: list[str]) -> None:
+        lines = [line for path in paths for line in Path(path).read_text().splitlines()]
+        rows = [line.split("\t") for line in lines]
+        self.times = np.array([float(row[5]) for row in rows])
+        self.portions = np.array([float(row[8]) for row in rows])
+        self.case = np.unique([row[1] for row in rows], return_inverse=True)[1]
+        self.plan = np.array([i for i, row in enumerate(rows) for _ in row[9].split()])
+        launches = [launch.split(",") for row in rows for launch in row[9].split()]
+        self.workloads = np.array(launches, dtype=float)
+        self.addresses = [workload.ctypes.data for workload in self.workloads]
+        self.model = compile_model()
+
+    def predict(self, constants: Vector) -> Vector:
+        model = constants.ctypes.data
+        times = [self.model(model, workload) for workload in self.addresses]
+        return np.asarray(np.bincount(self.plan, times) * self.portions)
+
+    def over_best(self) -> Vector:
+        """The log of each time over the best of its case."""
+        best = np.full(self.case.max() + 1, np.inf)
+        np.minimum.at(best, self.case, self.times)
+        return np.asarray(np.log(self.times / best[self.case]))
+
+    def regret(self, constants: Vector) -> float:
+        """How much slower the plans that the model picks are than the best measured."""
+        order = np.lexsort((self.predict(constants), self.case))
+        picked = order[np.unique(self.case[order], return_index=True)[1]]
+        return float(np.exp(self.over_best()[picked].mean()))
+
+
+def fit(results: Results, start: Vector) -> Vector:
+    # The planner needs the order within a case, and most among its faster plans.
+    weights = 1 / (1 + 3 * results.over_best())
+
+    def residuals(logs: Vector) -> Vector:
+        errors = np.log(results.predict(np.exp(logs)) / results.times)
+        bias = np.bincount(results.case, errors * weights) / np.bincount(results.case, weights)
+        drift = 0.03 * (logs - np.log(start))
+        return np.concatenate([weights * (errors - 0.6 * bias[results.case]), drift])
+
+    best = least_squares(residuals, np.log(start), loss="soft_l1", f_scale=0.05, max_nfev=25)
+    return np.asarray(np.exp(best.x))
+
+
+def main() -> None:
+    source = MODEL.read_text()
+    start = np.array([float(value) for _, value in CONSTANT.findall(source)])
+    results = Results(sys.argv[1:])
+    fitted = fit(results, start)
+    print(f"picked over best: {results.regret(start):.3f} -> {results.regret(fitted):.3f}")
+    values = iter(fitted)
+    MODEL.write_text(CONSTANT.sub(lambda match: f".{match[1]} = {next(values):.3g},", source))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,138 @@
+#include "gpu/model.h"
+
+#include <math.h>
+
+/* In the order of the struct. bench/fit_model.py writes these. */
+const cost_model fitted_model = {
+    .read_span_bytes = 22.7,
+    .write_span_bytes = 10,
+    .split_read_bytes = 13.4,
+    .split_write_bytes = 55.9,
+    .unused_bytes = 0.377,
+    .memory_efficiency = 0.92,
+    .cached_share = 0.3,
+    .spill_start = 0.3,
+    .spill_slope = 0.88,
+    .l2_read = 0.053,
+    .l2_write = 0.058,
+    .l2_request = 1.03,
+    .table = 0.027,
+    .unused_write = 0.24,
+    .issue = 0.328,
+    .lsu = 1.31,
+    .port = 0.0237,
+    .remote = 0.055,
+    .packet = 2.7,
+    .alone_start = 446,
+    .alone_port = 0.0236,
+    .alone_request = 0.64,
+    .alone_span = 1,
+    .alone_l1 = 0.0256,
+    .alone_table = 0.0065,
+    .alone_serial = 0.82,
+    .alone_issue = 0.133,
+    .alone_lsu = 0.72,
+    .alone_barrier = 33,
+    .alone_cluster = 536,
+    .alone_member = 45,
+    .alone_remote = 0.056,
+    .alone_packet = 5.7,
+    .ring_overlap = 0.83,
+    .ring_width = 0.064,
+    .thread_drag = 0.00008,
+    .leak = 0.035,
+    .roomy_registers = 35,
+    .tight_slope = 0.006,
+    .code_slope = 8.6e-6,
+    .fit_16 = 0.15,
+    .fit_18 = 0.23,
+    .fragmentation = 0.008,
+    .launch = 0.98,
+    .ring_launch = 4.1,
+    .host = 2.7,
+};
+
+static double square(double x) { return x * x; }
+static double eighth_power(double x) { return square(square(square(x))); }
+
+/* The share of the SMs that clusters can fill. A cluster stays within a group of 16 or 18. */
+static double usable_share(const cost_model *m, const workload *w) {
+    if (w->cluster == 1)
+        return 1;
+    double in_16 = 16 * w->blocks_per_sm / w->cluster, in_18 = 18 * w->blocks_per_sm / w->cluster;
+    double idle = m->fit_16 * (1 - floor(in_16) / in_16) + m->fit_18 * (1 - floor(in_18) / in_18);
+    return fmax(0.1, 1 - idle - m->fragmentation * w->cluster / w->blocks_per_sm);
+}
+
+static double missed_table_bytes(const workload *w) {
+    return square(w->each.tables) / (w->each.tables + w->l1_bytes);
+}
+
+/* With few registers to spare, or much code, the assembler's schedule gets worse. */
+static double code_drag(const cost_model *m, const workload *w) {
+    double tightness = fmax(0, m->roomy_registers - w->spare_registers);
+    return (1 + m->tight_slope * tightness) * (1 + m->code_slope * w->each.serial);
+}
+
+static double memory_cycles(const cost_model *m, const workload *w) {
+    const demand *d = &w->each;
+    double ring_bytes = w->chains > 1 ? fmax(0, d->l2_read + d->l2_write - d->memory) : 0;
+    double spilled = fmin(1.2, m->spill_slope * fmax(0, w->ring_share - m->spill_start));
+    double bytes = d->memory + spilled * ring_bytes + m->unused_bytes * d->unused_write +
+                   m->read_span_bytes * d->read_spans + m->write_span_bytes * d->write_spans +
+                   m->split_read_bytes * d->split_reads + m->split_write_bytes * d->split_writes;
+    return bytes * (w->cached ? m->cached_share : 1) / m->memory_efficiency /
+           w->memory_bytes_per_cycle;
+}
+
+static double l2_cycles(const cost_model *m, const workload *w) {
+    const demand *d = &w->each;
+    return m->l2_read * d->l2_read + m->l2_write * d->l2_write + m->l2_request * d->l2_requests +
+           m->table * missed_table_bytes(w);
+}
+
+static double cycles_alone(const cost_model *m, const workload *w) {
+    const demand *d = &w->each;
+    /* Every load in flight holds a line of L1. */
+    double loading = m->alone_l1 * d->l2_read * square(32768 / w->l1_bytes);
+    double moving = m->alone_port * (d->l2_read + d->l2_write) + m->alone_request * d->l2_requests +
+                    m->alone_span * (d->read_spans + d->write_spans) +
+                    m->alone_table * missed_table_bytes(w);
+    double working =
+        m->alone_serial * d->serial + m->alone_issue * d->issue + m->alone_lsu * d->lsu;
+    double cycles = m->alone_start * w->chains + loading + moving + working * code_drag(m, w) +
+                    m->alone_barrier * d->barriers;
+    if (w->cluster > 1)
+        cycles += m->alone_cluster + m->alone_member * w->cluster + m->alone_remote * d->remote +
+                  m->alone_packet * d->packets;
+    return cycles * (1 + m->thread_drag * w->threads) * (w->chains > 1 ? m->ring_overlap : 1);
+}
+
+/* From one job's end to the next on a busy SM: a soft maximum over all that can limit it. */
+static double cycles_between_jobs(const cost_model *m, const workload *w, double alone,
+                                  double usable, double resident) {
+    const demand *d = &w->each;
+    const double limits[] = {usable * memory_cycles(m, w),
+                             usable * l2_cycles(m, w),
+                             usable * m->unused_write * d->unused_write,
+                             m->issue * d->issue * code_drag(m, w),
+                             m->lsu * d->lsu * code_drag(m, w),
+                             m->port * (d->l2_read + d->l2_write) + m->remote * d->remote +
+                                 m->packet * d->packets,
+                             alone / sqrt(resident)};
+    double sum = 0;
+    for (unsigned i = 0; i < sizeof limits / sizeof *limits; i++)
+        sum += eighth_power(limits[i]);
+    double waves_in_chunk = fmin(3, w->ring_width / w->sm_count / w->blocks_per_sm);
+    return (sqrt(sqrt(sqrt(sum))) + m->leak * alone / resident) *
+           (1 + m->ring_width * waves_in_chunk);
+}
+
+double model_microseconds(const cost_model *m, const workload *w) {
+    double usable = usable_share(m, w), alone = cycles_alone(m, w);
+    double jobs_per_sm = ceil(w->jobs / w->sm_count / usable);
+    double between = cycles_between_jobs(m, w, alone, usable, fmin(w->blocks_per_sm, jobs_per_sm));
+    double device = m->launch + (w->chains > 1 ? m->ring_launch : 0) +
+                    (alone + between * (jobs_per_sm - 1)) / w->clock_ghz / 1e3;
+    return sqrt(sqrt(square(square(device)) + square(square(m->host))));
+}
