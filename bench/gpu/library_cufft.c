@@ -67,7 +67,7 @@ static bool borrow_workspace(cufft_plan *p) {
     if (!workspace || workspace_capacity < p->workspace_bytes) {
         device_wait();
         device_free(workspace);
-        workspace_capacity = p->workspace_bytes;
+        workspace_capacity = p->workspace_bytes + p->workspace_bytes / 2; /* to grow seldom */
         workspace = device_alloc(workspace_capacity);
         if (!workspace)
             return false;

@@ -50,6 +50,7 @@ static void plan_wave(wave *w) {
     while (started)
         pthread_join(threads[--started], NULL);
     device_wait();
+    device_settle();
 }
 
 /* Runs the job once. The result must match `reference`, or without one the definition. */
@@ -130,12 +131,12 @@ static void measure_case(const session *s, const bench_case *c, job *jobs, case_
 static void measure_wave(wave *w) {
     session *s = w->s;
     plan_wave(w);
-    for (int i = 0; i < w->count; i++) {
+    for (int i = 0; i < w->count; i++)
         measure_case(s, &s->list.cases[w->first + i], w->jobs[i], &s->results[w->first + i]);
+    session_blame(NULL);
+    for (int i = 0; i < w->count; i++) /* only now, since freeing disturbs timings */
         for (int l = 0; l < LIBRARIES; l++)
             job_destroy(&w->jobs[i][l]);
-    }
-    session_blame(NULL);
     defft_cache_clear();
 }
 

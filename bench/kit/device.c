@@ -6,6 +6,9 @@
 #include <cuda_runtime_api.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <unistd.h>
+
+enum { SETTLE_MICROSECONDS = 100000 };
 
 static cudaStream_t stream;
 static _Thread_local char error[256];
@@ -51,7 +54,14 @@ void *device_alloc(size_t bytes) {
     return device_succeeded(cudaMalloc(&pointer, bytes ? bytes : 1)) ? pointer : NULL;
 }
 
-void device_free(void *pointer) { cudaFree(pointer); }
+void device_settle(void) { usleep(SETTLE_MICROSECONDS); }
+
+void device_free(void *pointer) {
+    if (!pointer)
+        return;
+    cudaFree(pointer);
+    device_settle();
+}
 
 bool device_poison(void *data, size_t bytes) {
     return device_succeeded(cudaMemsetAsync(data, 0xFF, bytes, stream));

@@ -29,7 +29,12 @@ bool device_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 bool device_succeeded(int status);
 
 void *device_alloc(size_t bytes);
+
+/* Frees, then settles. */
 void device_free(void *pointer);
+
+/* Pauses while the driver wipes freed memory, which slows every kernel meanwhile. */
+void device_settle(void);
 
 /* ---- Data ---- */
 
