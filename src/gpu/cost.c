@@ -27,7 +27,8 @@ workload launch_workload(const launch *l, const gpu_device *device, int64_t coun
 
 double launch_time(const launch *l, const gpu_device *device) {
     workload w = launch_workload(l, device, launch_planned_count(l));
-    return model_microseconds(&fitted_model, &w);
+    /* Of two plans that run alike, the shorter kernel compiles sooner. */
+    return model_microseconds(&fitted_model, &w) * (1 + 1e-5 * l->demand.serial);
 }
 
 double least_time(const pass *p, const gpu_device *device) {
