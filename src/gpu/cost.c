@@ -1,5 +1,7 @@
 #include "gpu/cost.h"
 
+#include <math.h>
+
 static bool fits_cache(double bytes, const gpu_device *device) {
     return bytes < 0.6 * (double)device->l2_bytes;
 }
@@ -27,8 +29,9 @@ workload launch_workload(const launch *l, const gpu_device *device, int64_t coun
 
 double launch_time(const launch *l, const gpu_device *device) {
     workload w = launch_workload(l, device, launch_planned_count(l));
-    /* Of two plans that run alike, the shorter kernel compiles sooner. */
-    return model_microseconds(&fitted_model, &w) * (1 + 1e-5 * l->demand.serial);
+    /* Of two plans that run alike, a short kernel wins: it compiles in half the time. */
+    double bulk = fmin(1, l->demand.serial / 1200);
+    return model_microseconds(&fitted_model, &w) * (1 + 0.06 * bulk);
 }
 
 double least_time(const pass *p, const gpu_device *device) {

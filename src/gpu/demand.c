@@ -33,7 +33,7 @@ static runs runs_along(const shape *s, const pass *p, side at, const int *order,
         starts |= in_run[i] ? 0 : digit_stride(p, &s->digits[i], at);
     for (int d = 0; d < p->count; d++)
         if (!p->dims[d].active && p->dims[d].n > p->dims[d].extent[TILE])
-            starts |= p->dims[d].stride[at] * p->dims[d].extent[TILE];
+            starts |= p->dims[d].stride[at] % LINE * p->dims[d].extent[TILE];
     if (at == FREQ && p->fold && (p->halved || s->stages > 1))
         starts = 1;
     int bytes = element_bytes(&p->port[at]);

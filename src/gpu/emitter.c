@@ -4,7 +4,7 @@
 
 void emit_barrier(emitter *e) {
     ir_barrier(e->ir, e->ring && !e->control_waits ? e->threads : 0);
-    e->shared_read = e->shared_written = e->control_waits = false;
+    e->shared_read = e->control_waits = false;
 }
 
 ir_ref emit_count(emitter *e) { return ir_int_param(e->ir, PARAM_COUNT, 1, (int64_t)1 << 40); }

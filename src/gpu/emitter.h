@@ -34,8 +34,8 @@ typedef struct {
     bool rereading;      /* tables, on the way back through a convolution */
     ir_ref inbox;        /* where a cluster's next link announces itself */
 
-    /* What has happened since the last barrier, and so must not be overtaken. */
-    bool shared_read, shared_written;
+    bool shared_read; /* since the last barrier, so that a store must not overtake it */
+    bool sent;        /* the last stage stored to the cluster */
 
     /* In a ring: the control warp expects the workers at their next barrier. */
     bool control_waits;

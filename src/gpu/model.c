@@ -47,6 +47,7 @@ const cost_model fitted_model = {
     .fit_16 = 0.107,
     .fit_18 = 0.0963,
     .fragmentation = 0.00321,
+    .beyond_portable = 0.02,
     .launch = 0.712,
     .ring_launch = 4.5,
     .host = 2.83,
@@ -61,6 +62,7 @@ static double usable_share(const cost_model *m, const workload *w) {
         return 1;
     double in_16 = 16 * w->blocks_per_sm / w->cluster, in_18 = 18 * w->blocks_per_sm / w->cluster;
     double idle = m->fit_16 * (1 - floor(in_16) / in_16) + m->fit_18 * (1 - floor(in_18) / in_18);
+    idle += w->cluster > 8 ? m->beyond_portable : 0;
     return fmax(0.1, 1 - idle - m->fragmentation * w->cluster / w->blocks_per_sm);
 }
 

@@ -56,7 +56,7 @@ typedef struct {
     /* Ratios. */
     double ring_overlap, ring_width, thread_drag, leak;
     double roomy_registers, tight_slope, code_slope;
-    double fit_16, fit_18, fragmentation;
+    double fit_16, fit_18, fragmentation, beyond_portable;
     /* Microseconds. */
     double launch, ring_launch, host;
 } cost_model;

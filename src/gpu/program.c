@@ -127,13 +127,25 @@ static void exchange_spare(const stage *s, site *b, bool store) {
     move_slot(s, slot, holds_spare(s, b), &b->spare, store);
 }
 
+static void await_shared_source(stage *s) {
+    emitter *e = s->e;
+    stage_preload(s, &s->sites[0]);
+    if (e->sent) {
+        ir_effect(e->ir, IR_INBOX_WAIT, e->inbox, 0);
+        e->inbox = ir_offset(e->ir, e->inbox, INBOX_BYTES);
+        e->sent = e->shared_read = false;
+    } else {
+        emit_barrier(e);
+    }
+}
+
 static void load(stage *s, bool first, bool fills_ring) {
     emitter *e = s->e;
     buffer source = first ? s->t->pass.port[source_side(&s->t->pass)].buffer : BUFFER_SHARED;
     /* The control warp joins the last barrier before the stores, once their slot is free. */
     e->control_waits |= fills_ring && source == BUFFER_SHARED;
-    if (source == BUFFER_SHARED && e->shared_written)
-        emit_barrier(e);
+    if (source == BUFFER_SHARED)
+        await_shared_source(s);
     e->shared_read |= source == BUFFER_SHARED;
     if (first)
         load_from_port(s);
@@ -161,22 +173,17 @@ static void claim_destination(emitter *e, buffer destination, bool in_place) {
         emit_barrier(e);
 }
 
-static void publish(emitter *e, buffer destination) {
-    e->shared_written |= destination == BUFFER_SHARED;
-    if (destination == BUFFER_REMOTE) {
-        ir_effect(e->ir, IR_INBOX_WAIT, e->inbox, 0);
-        e->inbox = ir_offset(e->ir, e->inbox, INBOX_BYTES);
-        e->shared_read = false;
-    }
-}
-
 static void emit_visit(emitter *e, const tile *t, visit v, bool first, bool last) {
     stage s;
     stage_begin(&s, e, t, v);
     buffer destination = last ? t->pass.port[sink_side(&t->pass)].buffer : BUFFER_SHARED;
     e->rereading = !v.forward;
+    /* A block can receive as soon as it has no more use for its shared memory. */
+    bool reads_shared = !first || !in_global_memory(&t->pass.port[source_side(&t->pass)]);
+    if (destination == BUFFER_REMOTE && !reads_shared)
+        ir_effect(e->ir, IR_CLUSTER_ARRIVE, 0, 0);
     load(&s, first, destination == BUFFER_RING && e->opens_slot);
-    if (destination == BUFFER_REMOTE)
+    if (destination == BUFFER_REMOTE && reads_shared)
         ir_effect(e->ir, IR_CLUSTER_ARRIVE, 0, 0);
 
     /* Warps that have no part in the last round jump over it. */
@@ -193,7 +200,7 @@ static void emit_visit(emitter *e, const tile *t, visit v, bool first, bool last
         store(&s, whole, s.rounds, last);
         ir_effect(e->ir, IR_END_IF, 0, 0);
     }
-    publish(e, destination);
+    e->sent = destination == BUFFER_REMOTE;
 }
 
 void emit_tile(emitter *e, const tile *t) {

@@ -98,6 +98,14 @@ static void twiddle(const stage *s, site *b, int i, int sign) {
     }
 }
 
+void stage_preload(const stage *s, const site *b) {
+    for (int i = 0; s->visit.forward && i < s->t->shape.count; i++) {
+        settled bin = s->pitch[i] ? settled_before(s, b, i) : (settled){0};
+        if (bin.done * bin.inner_values > 1)
+            preload_twiddles(s->e, s->t->shape.digits[i].extent[TIME], bin);
+    }
+}
+
 static void butterflies(const stage *s, site *b, int i, int sign, side from) {
     const digit *x = &s->t->shape.digits[i];
     for (int r = 0; r < s->radix; r++) {

@@ -33,6 +33,9 @@ bool register_is_used(const stage *s, int r, side at);
 /* The tile's indices of register r of a butterfly, with the digits weighted as on one side. */
 void stage_indices(const stage *s, const site *b, int r, side weights, ir_ref *index);
 
+/* Starts loading the twiddles that come before a butterfly. */
+void stage_preload(const stage *s, const site *b);
+
 void stage_transform(const stage *s, site *b);
 
 #endif

@@ -23,20 +23,27 @@ static cvalue look_up(emitter *e, int64_t step, ir_ref index, int64_t order) {
     return emit_table_entry(e, offset, index, ir_bool(e->ir, true));
 }
 
-static cvalue power(emitter *e, int64_t step, ir_ref bin, int64_t order) {
+/* With `loads_only` the result is of no use: a product would wait for its factors. */
+static cvalue combine(emitter *e, cvalue a, cvalue b, bool loads_only) {
+    return loads_only ? a : c_mul(e->ir, a, b);
+}
+
+static cvalue power(emitter *e, int64_t step, ir_ref bin, int64_t order, bool loads_only) {
     int64_t bins = ir_at(e->ir, bin)->high + 1;
     if (bins <= LONGEST_ROW)
         return look_up(e, step, bin, order);
     int64_t fine = (int64_t)1 << (ilogb((double)bins) / 2 + 1);
     cvalue low = look_up(e, step, ir_rem(e->ir, bin, fine), order);
-    return c_mul(e->ir, low, look_up(e, step * fine, ir_div(e->ir, bin, fine), order));
+    return combine(e, low, look_up(e, step * fine, ir_div(e->ir, bin, fine), order), loads_only);
 }
 
 /* Two short rows, each of which neighbouring threads read in order, replace one long one. */
-static cvalue twiddle(emitter *e, int t, settled bin, int64_t order) {
-    if (bin.done == 1 || bin.inner_values == 1 || bin.done * bin.inner_values <= LONGEST_JOINT_ROW)
-        return power(e, t, ir_add_scaled(e->ir, bin.outer, bin.inner, bin.done), order);
-    return c_mul(e->ir, power(e, t, bin.outer, order), power(e, t * bin.done, bin.inner, order));
+static cvalue twiddle(emitter *e, int t, settled bin, int radix, bool loads_only) {
+    int64_t bins = bin.done * bin.inner_values, order = bins * radix;
+    if (bin.done == 1 || bin.inner_values == 1 || bins <= LONGEST_JOINT_ROW)
+        return power(e, t, ir_add_scaled(e->ir, bin.outer, bin.inner, bin.done), order, loads_only);
+    cvalue outer = power(e, t, bin.outer, order, loads_only);
+    return combine(e, outer, power(e, t * bin.done, bin.inner, order, loads_only), loads_only);
 }
 
 void emit_twiddles(emitter *e, int radix, settled bin, cvalue *w) {
@@ -45,6 +52,11 @@ void emit_twiddles(emitter *e, int radix, settled bin, cvalue *w) {
     for (int t = 1; t < radix; t++) {
         int top = 1 << ilogb(t);
         w[t] =
-            all || t == top ? twiddle(e, t, bin, bins * radix) : c_mul(e->ir, w[top], w[t - top]);
+            all || t == top ? twiddle(e, t, bin, radix, false) : c_mul(e->ir, w[top], w[t - top]);
     }
+}
+
+void preload_twiddles(emitter *e, int radix, settled bin) {
+    for (int t = 1; t < radix; t *= 2)
+        twiddle(e, t, bin, radix, true);
 }

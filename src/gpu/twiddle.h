@@ -18,6 +18,9 @@ void emit_twiddles(emitter *e, int radix, settled bin, cvalue *w);
 /* Up to this radix, the turn of a convolution keeps its twiddles for the way back. */
 enum { KEPT_TWIDDLE_RADIX = 10 };
 
+/* Starts the first few loads of emit_twiddles, for a caller that is about to wait. */
+void preload_twiddles(emitter *e, int radix, settled bin);
+
 /* How many of those are read from a table when `bin` takes this many values. The rest are
  * products, which spare the cache. */
 int twiddles_loaded(int radix, int64_t bins, int complex_bytes);

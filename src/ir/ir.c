@@ -12,7 +12,7 @@ struct ir_builder {
     ir_ref newest[BUCKETS]; /* chains run from new to old, so a scope's nodes come first */
     ir_ref scope_start[MAX_DEPTH];
     int depth;
-    ir_ref last_barrier;
+    ir_ref barriers[2]; /* the latest, and the one before */
 };
 
 static bool grow(ir_code *ir) {
@@ -70,8 +70,8 @@ ir_ref ir_share(ir_code *ir, ir_node node) {
         return 0;
     struct ir_builder *b = ir->builder;
     uint32_t bucket = bucket_of(&node);
-    /* A load kept across a barrier would hold registers for a whole stage. */
-    ir_ref oldest = node.op == IR_LOAD ? b->last_barrier : 0;
+    /* A load kept across two barriers would hold registers for a whole stage. */
+    ir_ref oldest = node.op == IR_LOAD ? b->barriers[1] : 0;
     for (ir_ref ref = b->newest[bucket]; ref > oldest; ref = b->older[ref])
         if (same_node(&ir->nodes[ref], &node))
             return ref;
@@ -99,8 +99,10 @@ void ir_effect(ir_code *ir, ir_op op, ir_ref a, ir_ref b) {
         close_scope(ir);
     if (op == IR_IF || op == IR_ELSE || op == IR_LOOP)
         ir->builder->scope_start[ir->builder->depth++] = ref;
-    if (op == IR_BARRIER || op == IR_INBOX_WAIT)
-        ir->builder->last_barrier = ref;
+    if (op == IR_BARRIER || op == IR_INBOX_WAIT) {
+        ir->builder->barriers[1] = ir->builder->barriers[0];
+        ir->builder->barriers[0] = ref;
+    }
 }
 
 void ir_barrier(ir_code *ir, int threads) {

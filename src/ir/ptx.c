@@ -27,8 +27,7 @@ static const struct {
 static const char *const fixed[IR_OP_COUNT] =
     {/* A release to the cluster would wait for all of the SM's stores to device memory. */
      [IR_CLUSTER_ARRIVE] = "fence.acq_rel.cta;\n\tbarrier.cluster.arrive.relaxed.aligned",
-     [IR_CLUSTER_WAIT] = "barrier.cluster.wait.aligned",
-     [IR_AWAIT_PREVIOUS] = "griddepcontrol.wait",
+      [IR_AWAIT_PREVIOUS] = "griddepcontrol.wait",
      [IR_ADMIT_FOLLOWING] = "griddepcontrol.launch_dependents"};
 
 const char *ptx_type_name(ir_type type) { return types[type].name; }
@@ -214,6 +213,16 @@ static void print_await(ptx_printer *p, ir_ref ref, ptx_word address) {
     PTX_LINE(p, "@%s bra start%d", early.s, ref);
 }
 
+/* The loop never repeats. Without it the assembler moves the arithmetic that should fill the wait
+ * to after it. */
+static void print_cluster_wait(ptx_printer *p, ir_ref ref) {
+    ptx_word row = ptx_temporary(p, IR_I32), again = ptx_temporary(p, IR_BOOL);
+    PTX_LINE(p, "mov.u32 %s, %%ctaid.y", row.s);
+    PTX_LINE(p, "setp.ne.s32 %s, %s, 0", again.s, row.s);
+    text_add(&p->body, "start%d:\n\tbarrier.cluster.wait.aligned;\n", ref);
+    PTX_LINE(p, "@%s bra.uni start%d", again.s, ref);
+}
+
 static void print_inbox(ptx_printer *p, ir_ref ref) {
     const ir_node *node = ir_at(p->ir, ref);
     ptx_word inbox = ptx_temporary(p, IR_I32), full = ptx_temporary(p, IR_BOOL);
@@ -264,6 +273,9 @@ static void print_effect(ptx_printer *p, ir_ref ref) {
     case IR_BARRIER:
         text_add(&p->body, node->integer ? "\tbar.sync 1, %d;\n" : "\tbar.sync %d;\n",
                  (int)node->integer);
+        break;
+    case IR_CLUSTER_WAIT:
+        print_cluster_wait(p, ref);
         break;
     case IR_INBOX_OPEN:
     case IR_INBOX_WAIT:
