@@ -67,7 +67,7 @@ typedef struct {
     const char *name;
 } place;
 
-/* The history of one grain of memory: its last write, and two blocks' reads since then. */
+/* The history of one grain of memory: its last write, and two reads since then. */
 typedef struct cell {
     stamp writer, readers[2];
 } cell;
@@ -99,8 +99,9 @@ typedef struct {
     int32_t pc;
     warp_state state;
     lane_mask present, active;
-    lane_mask past_previous;  /* lanes that have passed IR_AWAIT_PREVIOUS */
-    lane_mask acquiring;      /* lanes that have passed an IR_AWAIT since the last barrier */
+    lane_mask past_previous; /* lanes that have passed IR_AWAIT_PREVIOUS */
+    lane_mask acquiring;     /* lanes that have passed an IR_AWAIT since the last barrier */
+    bool has_sent;
     unsigned inboxes_awaited; /* a bit for each */
     uint32_t phase;
     int64_t arrivals, waits, iterations;
@@ -109,6 +110,8 @@ typedef struct {
 typedef struct {
     int64_t address, missing_bytes;
     stamp opener;
+    /* For each thread of the cluster, the phase before which its sends here followed its reads. */
+    uint32_t *reads_before;
 } inbox;
 
 typedef struct block {
@@ -222,6 +225,7 @@ int memory_inbox(const warp *w, unsigned lane, const block *owner, int64_t addre
 stamp stamp_of(const warp *w, unsigned lane);
 void order_read(const warp *w, unsigned lane, const place *p);
 void order_write(const warp *w, unsigned lane, const place *p, stamp writer);
+void order_send(warp *w, unsigned lane, const inbox *to);
 void order_signal(warp *w, unsigned lane, const uint32_t *address);
 void order_acquire(warp *w, unsigned lane, const uint32_t *address, int64_t value);
 void order_barrier(block *b);

@@ -1,6 +1,7 @@
 /* Loads and stores: finds and checks each lane's bytes, then moves them. */
 #include "base/integer.h"
 #include "emulator/machine.h"
+#include "support/allocate.h"
 #include "support/storage.h"
 
 #include <string.h>
@@ -102,7 +103,11 @@ void memory_open_inbox(warp *w, unsigned lane, int64_t address, int64_t bytes) {
         if (b->inboxes[i].address == address)
             fault(w, lane, "an inbox is opened twice");
     order_write(w, lane, &p, stamp_of(w, lane));
-    b->inboxes[b->inbox_count++] = (inbox){address, bytes, stamp_of(w, lane)};
+    const gpu_kernel *kernel = w->launch->kernel;
+    inbox *opened = &b->inboxes[b->inbox_count++];
+    free(opened->reads_before);
+    *opened = (inbox){address, bytes, stamp_of(w, lane),
+                      allocate(kernel->cluster * kernel->entry.threads, sizeof(uint32_t))};
 }
 
 /* Using an inbox counts as a read of it, which its opening must precede. */
@@ -121,7 +126,7 @@ int memory_inbox(const warp *w, unsigned lane, const block *owner, int64_t addre
     fault(w, lane, "an inbox at %ld of rank %d has not been opened", (long)address, owner->rank);
 }
 
-static stamp count_send(const warp *w, unsigned lane, int64_t address, int64_t to_inbox, int size) {
+static stamp count_send(warp *w, unsigned lane, int64_t address, int64_t to_inbox, int size) {
     block *target = remote_block(w, lane, address);
     if (remote_block(w, lane, to_inbox) != target)
         fault(w, lane, "a send is counted in an inbox of another block");
@@ -129,6 +134,7 @@ static stamp count_send(const warp *w, unsigned lane, int64_t address, int64_t t
     target->inboxes[number].missing_bytes -= size;
     if (target->inboxes[number].missing_bytes < 0)
         fault(w, lane, "an inbox of rank %d gets more bytes than it expects", target->rank);
+    order_send(w, lane, &target->inboxes[number]);
     return (stamp){target->serial, 0, SENT + number};
 }
 

@@ -74,26 +74,70 @@ static _Noreturn void race(const warp *w, unsigned lane, const place *p, const c
           earlier.phase);
 }
 
-static void add_reader(const warp *w, unsigned lane, cell *c) {
+static stamp merged(const warp *w, stamp a, stamp b) {
+    bool workers = is_worker(w, a.thread) && is_worker(w, b.thread);
+    return (stamp){a.block, max64(a.phase, b.phase), workers ? MANY_WORKERS : MANY_THREADS};
+}
+
+/* Past two readers, those of one block become one. Past two blocks, one is forgotten. */
+static void add_reader(const warp *w, unsigned lane, stamp *readers) {
     stamp now = stamp_of(w, lane);
-    stamp *kept = &c->readers[c->readers[1].block == now.block];
-    if (ordered(w, lane, *kept, false)) {
-        *kept = now;
-    } else if (kept->block == now.block) {
-        bool workers = is_worker(w, kept->thread) && is_worker(w, now.thread);
-        *kept = (stamp){now.block, max64(kept->phase, now.phase),
-                        workers ? MANY_WORKERS : MANY_THREADS};
-    } else {
-        c->readers[1] = *kept;
-        *kept = now;
+    for (int i = 0; i < 2; i++)
+        if (ordered(w, lane, readers[i], false)) {
+            readers[i] = now;
+            return;
+        }
+    if (readers[0].block == readers[1].block)
+        readers[0] = merged(w, readers[0], readers[1]);
+    else if (readers[1].block == now.block)
+        now = merged(w, readers[1], now);
+    else if (readers[0].block == now.block) {
+        readers[0] = merged(w, readers[0], now);
+        return;
     }
+    readers[1] = now;
+}
+
+static uint32_t *reads_before(const warp *w, const inbox *box, uint32_t rank, unsigned thread) {
+    return &box->reads_before[rank * w->launch->kernel->entry.threads + thread];
+}
+
+void order_send(warp *w, unsigned lane, const inbox *to) {
+    w->has_sent = true;
+    *reads_before(w, to, w->block->rank, w->first_thread + lane) = w->phase + 1;
+}
+
+/* Reads of one phase look alike, so one that follows a send takes them all out of its cover. */
+static void uncover_reads(const warp *w, unsigned lane) {
+    const block *blocks = w->block->cluster->blocks;
+    for (const block *b = blocks; b < blocks + w->launch->kernel->cluster; b++)
+        for (int i = 0; i < b->inbox_count; i++) {
+            uint32_t *before =
+                reads_before(w, &b->inboxes[i], w->block->rank, w->first_thread + lane);
+            *before = min64(*before, w->phase);
+        }
+}
+
+/* An inbox acquires the global reads that each sending thread had made. */
+static bool read_before_sending(const warp *w, stamp read) {
+    const block *b = w->block;
+    uint32_t rank = read.block - b->cluster->blocks[0].serial;
+    if (rank >= (uint32_t)w->launch->kernel->cluster || read.thread >= MAX_THREADS)
+        return false;
+    for (int i = 0; i < b->inbox_count; i++)
+        if (w->inboxes_awaited >> i & 1 &&
+            read.phase < *reads_before(w, &b->inboxes[i], rank, read.thread))
+            return true;
+    return false;
 }
 
 void order_read(const warp *w, unsigned lane, const place *p) {
+    if (w->has_sent && !p->shared)
+        uncover_reads(w, lane);
     for (cell *c = p->cells; c < p->cells + p->cell_count; c++) {
         if (!ordered(w, lane, c->writer, !p->shared))
             race(w, lane, p, "read after a write", c->writer);
-        add_reader(w, lane, c);
+        add_reader(w, lane, c->readers);
     }
 }
 
@@ -102,7 +146,8 @@ void order_write(const warp *w, unsigned lane, const place *p, stamp writer) {
         if (!ordered(w, lane, c->writer, !p->shared))
             race(w, lane, p, "write after a write", c->writer);
         for (int i = 0; i < COUNT_OF(c->readers); i++)
-            if (!ordered(w, lane, c->readers[i], false))
+            if (!ordered(w, lane, c->readers[i], false) &&
+                (p->shared || !read_before_sending(w, c->readers[i])))
                 race(w, lane, p, "write after a read", c->readers[i]);
         *c = (cell){.writer = writer};
     }

@@ -26,6 +26,8 @@ static void build_block(const launch *l, block *b) {
 static void free_block(const launch *l, block *b) {
     for (int i = 0; i < l->warps_per_block; i++)
         free(b->warps[i].slots);
+    for (int i = 0; i < MAX_INBOXES; i++)
+        free(b->inboxes[i].reads_before);
     free(b->warps);
     free(b->shared);
     free(b->cells);

@@ -41,7 +41,7 @@ static void copy(rig *r, int flaw) {
         from = ir_offset(r->ir, r->in, flaw == MISALIGNED ? 2 : -4);
     if (flaw == UNWRITTEN_WORKSPACE || flaw == TABLE_LOAD_OF_OUTPUT)
         from = flaw == UNWRITTEN_WORKSPACE ? r->work : r->out;
-    ir_ref index = ir_scale(r->ir, r->thread, flaw == UNWRITTEN_WORKSPACE ? 2 : 1);
+    ir_ref index = ir_scale(r->ir, r->thread, flaw == UNWRITTEN_WORKSPACE ? 4 : 1);
     ir_space space = flaw == TABLE_LOAD_OF_OUTPUT ? IR_TABLE : IR_GLOBAL;
     ir_ref value = ir_fadd(r->ir, zero, rig_load(r, space, rig_at(r, from, index)));
     rig_store(r, IR_GLOBAL, rig_at(r, flaw == WRITES_INPUT ? r->in : r->out, r->thread), value);

@@ -95,6 +95,37 @@ static void inboxes_are_checked(void **state) {
     expect_fault(rotate_by_sends, SMALL_CLUSTER, "outside the cluster");
 }
 
+enum { OTHER_ROW = 1, READS_LATE };
+
+/* Each block overwrites the row of the block that it has heard from, which read that row first. */
+static void rotate_in_place(rig *r, int flaw) {
+    ir_code *ir = r->ir;
+    r->kernel.cluster = r->blocks = CLUSTER;
+    ir_ref own = rig_at(r, 0, r->thread), row = ir_rem(ir, r->block, CLUSTER);
+    ir_ref zeros = row_element(r, r->work, row);
+    r->kernel.shared_bytes += 8;
+    in_first_thread(r, IR_INBOX_OPEN, inbox_at(r, 0), ir_int(ir, ROW_BYTES));
+    cluster_barrier(r);
+    ir_ref value = rig_load(r, IR_GLOBAL, row_element(r, r->in, row));
+    if (flaw != READS_LATE)
+        value = ir_fadd(ir, value, rig_load(r, IR_GLOBAL, zeros));
+    ir_send(ir, (ir_access){IR_CLUSTER, DEFFT_F32, 1, 0}, in_later_block(r, 2, own),
+            in_later_block(r, 2, inbox_at(r, 0)), r->always, &value);
+    ir_ref zero = flaw == READS_LATE ? rig_load(r, IR_GLOBAL, zeros) : ir_real(ir, IR_F32, 0);
+    ir_effect(ir, IR_INBOX_WAIT, inbox_at(r, 0), 0);
+    value = ir_fadd(ir, zero, rig_load(r, IR_SHARED, own));
+    ir_ref sender = ir_rem(ir, ir_offset(ir, row, 1 + (flaw == OTHER_ROW)), CLUSTER);
+    rig_store(r, IR_GLOBAL, row_element(r, r->work, sender), value);
+    rig_store(r, IR_GLOBAL, row_element(r, r->out, row), value);
+}
+
+static void inboxes_acquire_earlier_reads(void **state) {
+    (void)state;
+    expect_right(rotate_in_place, CLUSTER * RIG_THREADS, rotated);
+    expect_fault(rotate_in_place, OTHER_ROW, "race on the workspace");
+    expect_fault(rotate_in_place, READS_LATE, "race on the workspace");
+}
+
 static void rotate_by_loads(rig *r, int flaw) {
     r->kernel.cluster = CLUSTER;
     r->blocks = 2 * CLUSTER;
@@ -170,8 +201,8 @@ static void counters_are_checked(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(inboxes_are_checked),
-                                       cmocka_unit_test(remote_loads_are_checked),
-                                       cmocka_unit_test(counters_are_checked)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(inboxes_are_checked), cmocka_unit_test(inboxes_acquire_earlier_reads),
+        cmocka_unit_test(remote_loads_are_checked), cmocka_unit_test(counters_are_checked)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
