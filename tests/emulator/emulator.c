@@ -45,13 +45,18 @@ cell *region_cell(const emulator *e, const region *r, uint64_t address) {
     return &r->cells[(address >> e->grain) - ((uintptr_t)r->buffer.start >> e->grain)];
 }
 
+/* Loads narrower than any store read the input, which has a history only in place. */
 static int global_grain(const emulator_setup *setup) {
     int64_t bytes = 8;
+    bool in_place = false;
+    for (int i = 0; i < setup->buffer_count; i++)
+        in_place |= setup->buffers[i].state == BUFFER_WRITTEN;
     for (int k = 0; k < setup->kernel_count; k++) {
         const ir_code *code = &setup->kernels[k]->code;
         for (int i = 0; i < code->count; i++) {
             const ir_node *node = &code->nodes[i];
-            if (node->live && node->op == IR_STORE && node->access.space == IR_GLOBAL)
+            bool tracked = node->op == IR_STORE || (node->op == IR_LOAD && in_place);
+            if (node->live && tracked && node->access.space == IR_GLOBAL)
                 bytes = min64(bytes, ir_stored_bytes(node->access.stored));
             if (node->live && (node->op == IR_TICKET || node->op == IR_SIGNAL))
                 bytes = min64(bytes, sizeof(uint32_t));

@@ -166,7 +166,7 @@ typedef struct launch {
 struct emulator {
     emulator_setup setup;
     region *regions;
-    int grain; /* log2 of the narrowest number that any kernel stores in global memory */
+    int grain; /* log2 of the narrowest number in the buffers that kernels write */
     uint32_t next_serial;
     random_source random;
 };
