@@ -36,10 +36,33 @@ typedef enum {
     DEFFT_INTERNAL_ERROR = 8
 } defft_status;
 
-typedef enum { DEFFT_C2C, DEFFT_R2C, DEFFT_C2R } defft_kind;
+typedef enum { DEFFT_C2C, DEFFT_R2C, DEFFT_C2R, DEFFT_R2R } defft_kind;
+
+/* What happens along one axis. DEFFT_R2R takes any mix of the cosine and sine transforms, in
+ * SciPy's definitions, and the other kinds take DEFFT_FOURIER. */
+typedef enum {
+    DEFFT_BATCH,
+    DEFFT_FOURIER,
+    DEFFT_DCT1,
+    DEFFT_DCT2,
+    DEFFT_DCT3,
+    DEFFT_DCT4,
+    DEFFT_DST1,
+    DEFFT_DST2,
+    DEFFT_DST3,
+    DEFFT_DST4
+} defft_transform;
+
+/* SciPy's orthogonalize, which reweights the ends of some cosine and sine transforms. */
+typedef enum {
+    DEFFT_ORTHOGONALIZE_BY_NORM, /* with DEFFT_NORM_ORTHO alone */
+    DEFFT_ORTHOGONALIZE_YES,
+    DEFFT_ORTHOGONALIZE_NO
+} defft_orthogonalize;
 
 /* The sign of the exponent is negative for DEFFT_FORWARD. NumPy's rfft is a forward R2C, irfft an
- * inverse C2R, ihfft an inverse R2C and hfft a forward C2R. */
+ * inverse C2R, ihfft an inverse R2C and hfft a forward C2R. An inverse R2R is SciPy's idct or idst.
+ */
 typedef enum { DEFFT_FORWARD, DEFFT_INVERSE } defft_direction;
 
 /* The type of one real number. A complex element is two of them, real part first. */
@@ -74,7 +97,7 @@ typedef struct {
     int64_t length; /* of the real side; the complex side of a real axis has length / 2 + 1 */
     int64_t in_stride;
     int64_t out_stride;
-    int64_t transform; /* 1: transform along this axis; 0: a batch axis */
+    int64_t transform; /* a defft_transform: 0 for a batch axis */
 } defft_axis;
 
 /* Start from defft_batch_1d or defft_array, then change fields. The struct grows only at its end,
@@ -96,6 +119,7 @@ typedef struct {
     int32_t out_offsets;     /* likewise for out_stride */
     int32_t threads;         /* of a host plan; 0: one for each available core */
     int64_t workspace_limit; /* bytes; DEFFT_NO_LIMIT by default */
+    int64_t orthogonalize;   /* a defft_orthogonalize */
 } defft_problem;
 
 #define DEFFT_NO_LIMIT INT64_MAX
@@ -133,8 +157,8 @@ DEFFT_API void defft_problem_init(defft_problem *problem, size_t size, defft_kin
                                   const int64_t *shape, uint32_t transform_mask,
                                   defft_memory memory);
 
-/* Packed row-major f32 arrays. Bit i of `transform_mask` transforms axis i. C2R starts as an
- * inverse and the other kinds as forward, with DEFFT_NORM_BACKWARD. */
+/* Packed row-major f32 arrays. Bit i of `transform_mask` transforms axis i, for R2R by DCT-II. C2R
+ * starts as an inverse and the other kinds as forward, with DEFFT_NORM_BACKWARD. */
 static inline defft_problem defft_array(defft_kind kind, int rank, const int64_t *shape,
                                         uint32_t transform_mask, defft_memory memory) {
     defft_problem problem;

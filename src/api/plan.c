@@ -103,8 +103,7 @@ static defft_status create(const defft_problem *described, const request *r, def
         cache_release(&compiled->entry);
         return fail_host_memory();
     }
-    **plan =
-        (defft_plan){compiled, described->direction == DEFFT_INVERSE, problem_scale(described)};
+    **plan = (defft_plan){compiled, problem_runs_inverse(described), problem_scale(described)};
     return DEFFT_OK;
 }
 

@@ -2,8 +2,10 @@
 #include "base/integer.h"
 #include "problem/layout.h"
 
-_Static_assert(sizeof(problem) == 10 * sizeof(int32_t) + sizeof(problem_axis[2 * DEFFT_MAX_AXES]) +
-                                      sizeof(int64_t),
+#include <string.h>
+
+_Static_assert(sizeof(problem) == (12 + DEFFT_MAX_AXES) * sizeof(int32_t) +
+                                      sizeof(problem_axis[2 * DEFFT_MAX_AXES]) + sizeof(int64_t),
                "a problem is compared as bytes, so it must have no padding");
 
 /* The stride of an axis of length 1 is arbitrary, and must not tell two problems apart. */
@@ -13,12 +15,13 @@ static problem_axis axis_of(const defft_axis *axis) {
     return (problem_axis){axis->length, axis->in_stride, axis->out_stride};
 }
 
-/* Keeps the axes in order of falling output stride. */
-static void insert_axis(problem_axis *axes, int32_t *count, problem_axis axis) {
+/* Keeps the axes in order of falling output stride. Returns its place. */
+static int insert_axis(problem_axis *axes, int32_t *count, problem_axis axis) {
     int at = (*count)++;
     for (; at > 0 && abs64(axes[at - 1].out_stride) < abs64(axis.out_stride); at--)
         axes[at] = axes[at - 1];
     axes[at] = axis;
+    return at;
 }
 
 static void take_transform(const defft_problem *d, problem *p) {
@@ -30,6 +33,20 @@ static void take_transform(const defft_problem *d, problem *p) {
         p->transform[p->transform_rank++] = axis_of(&d->axes[real]);
     else if (real >= 0 || p->transform_rank == 0)
         p->transform[p->transform_rank++] = unit_transform;
+}
+
+static void take_trig(const defft_problem *d, problem *p) {
+    for (const defft_axis *axis = d->axes; axis < d->axes + d->rank; axis++) {
+        if (axis->transform == DEFFT_BATCH)
+            continue;
+        int at = insert_axis(p->transform, &p->transform_rank,
+                             axis->length > 1 ? axis_of(axis) : unit_transform);
+        memmove(&p->trig[at + 1], &p->trig[at], (p->transform_rank - 1 - at) * sizeof *p->trig);
+        p->trig[at] = d->direction == DEFFT_INVERSE ? trig_inverse(trig_of(axis)) : trig_of(axis);
+    }
+    p->orthogonal = d->orthogonalize == DEFFT_ORTHOGONALIZE_BY_NORM
+                        ? d->norm == DEFFT_NORM_ORTHO
+                        : d->orthogonalize == DEFFT_ORTHOGONALIZE_YES;
 }
 
 static bool continues(problem_axis outer, problem_axis inner) {
@@ -80,7 +97,10 @@ defft_status problem_canonical(const defft_problem *described, problem *canonica
                            .out_listed = d.out_offsets,
                            .threads = d.memory == DEFFT_HOST ? d.threads : 0,
                            .workspace_limit = d.workspace_limit};
-    take_transform(&d, canonical);
+    if (d.kind == DEFFT_R2R)
+        take_trig(&d, canonical);
+    else
+        take_transform(&d, canonical);
     if (has_empty_axis(&d)) {
         canonical->batch_rank = 1;
         return DEFFT_OK;

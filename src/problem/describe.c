@@ -4,15 +4,10 @@
 
 #include <math.h>
 
-int type_bytes(defft_type type) {
-    static const int bytes[] = {
-        [DEFFT_F32] = 4, [DEFFT_F64] = 8, [DEFFT_F16] = 2, [DEFFT_BF16] = 2, [DEFFT_I8] = 1,
-        [DEFFT_U8] = 1,  [DEFFT_I16] = 2, [DEFFT_U16] = 2, [DEFFT_I32] = 4};
-    return bytes[type];
-}
-
 int real_axis(const defft_problem *described) {
-    int axis = described->kind == DEFFT_C2C ? -1 : described->rank - 1;
+    int axis = input_is_real(described->kind) == output_is_real(described->kind)
+                   ? -1
+                   : described->rank - 1;
     while (axis >= 0 && !described->axes[axis].transform)
         axis--;
     return axis;
@@ -48,8 +43,10 @@ void defft_problem_init(defft_problem *described, size_t size, defft_kind kind, 
                           .scale = 1,
                           .workspace_limit = DEFFT_NO_LIMIT};
     if (ours.rank > 0 && ours.rank <= DEFFT_MAX_AXES) {
+        defft_transform usual = usual_transform(kind);
         for (int i = 0; i < ours.rank; i++)
-            ours.axes[i] = (defft_axis){.length = shape[i], .transform = transform_mask >> i & 1};
+            ours.axes[i] = (defft_axis){.length = shape[i],
+                                        .transform = transform_mask >> i & 1 ? usual : DEFFT_BATCH};
         pack_strides(&ours);
     }
     if (described && size >= sizeof size)
@@ -58,9 +55,11 @@ void defft_problem_init(defft_problem *described, size_t size, defft_kind kind, 
 
 double problem_scale(const defft_problem *described) {
     double points = 1;
-    for (int i = 0; i < described->rank; i++)
-        if (described->axes[i].transform)
-            points *= (double)described->axes[i].length;
+    for (const defft_axis *axis = described->axes; axis < described->axes + described->rank; axis++)
+        if (axis->transform == DEFFT_FOURIER)
+            points *= (double)axis->length;
+        else if (axis->transform != DEFFT_BATCH)
+            points *= (double)trig_period(trig_of(axis), axis->length);
     if (described->norm == DEFFT_NORM_ORTHO)
         return described->scale / sqrt(points);
     bool inverse = described->direction == DEFFT_INVERSE;

@@ -3,9 +3,18 @@
 #define DEFFT_LAYOUT_H
 
 #include "base/sized.h"
+#include "math/trig.h"
 #include "problem/problem.h"
 
 #define PROBLEM_LEAST_SIZE SIZE_THROUGH(defft_problem, scale)
+
+static inline defft_transform usual_transform(defft_kind kind) {
+    return kind == DEFFT_R2R ? DEFFT_DCT2 : DEFFT_FOURIER;
+}
+
+static inline trig_kind trig_of(const defft_axis *axis) {
+    return (trig_kind)(TRIG_DCT1 + axis->transform - DEFFT_DCT1);
+}
 
 /* The index of the real axis, or -1. */
 int real_axis(const defft_problem *described);

@@ -13,7 +13,10 @@
 
 #define SPACES " \t\r\n"
 
-static const char *const kinds[] = {"c2c", "r2c", "c2r", NULL};
+static const char *const kinds[] = {"c2c", "r2c", "c2r", "r2r", NULL};
+static const char *const suffixes[] = {"b",    "",     "dct1", "dct2", "dct3", "dct4",
+                                       "dst1", "dst2", "dst3", "dst4", NULL};
+static const char *const orthogonalizes[] = {"norm", "yes", "no", NULL};
 static const char *const directions[] = {"forward", "inverse", NULL};
 static const char *const memories[] = {"host", "device", NULL};
 static const char *const norms[] = {"backward", "ortho", "forward", "none", NULL};
@@ -67,10 +70,15 @@ static bool read_real(const char *word, double *value) {
     return end != word && !*end;
 }
 
-static bool read_axis(const char **at, defft_axis *axis, bool *has_strides) {
+static bool read_axis(const char **at, defft_kind kind, defft_axis *axis, bool *has_strides) {
     if (!read_integer(at, &axis->length))
         return false;
-    axis->transform = !skip(at, "b");
+    axis->transform = usual_transform(kind);
+    for (int i = 0; suffixes[i]; i++)
+        if (i != DEFFT_FOURIER && skip(at, suffixes[i])) {
+            axis->transform = i;
+            break;
+        }
     *has_strides = skip(at, ":");
     return !*has_strides || (read_integer(at, &axis->in_stride) && skip(at, ":") &&
                              read_integer(at, &axis->out_stride));
@@ -83,13 +91,14 @@ static defft_status read_axes(const char *word, reader *r) {
         int i = r->problem.rank++;
         if (i == DEFFT_MAX_AXES)
             return fail(DEFFT_INVALID_ARGUMENT, "more than %d axes in '%s'", DEFFT_MAX_AXES, word);
-        valid = read_axis(&at, &r->problem.axes[i], &r->has_strides[i]);
+        valid = read_axis(&at, r->problem.kind, &r->problem.axes[i], &r->has_strides[i]);
     } while (valid && skip(&at, ","));
     if (valid && !*at)
         return DEFFT_OK;
-    return fail(DEFFT_INVALID_ARGUMENT,
-                "expected axes as LENGTH[b][:IN_STRIDE:OUT_STRIDE] joined by commas, not '%s'",
-                word);
+    return fail(
+        DEFFT_INVALID_ARGUMENT,
+        "expected axes as LENGTH[b|dct1..dst4][:IN_STRIDE:OUT_STRIDE] joined by commas, not '%s'",
+        word);
 }
 
 static bool read_flag(const char *word, const char *name, int32_t *flag) {
@@ -106,6 +115,12 @@ static bool read_option(const char *word, reader *r) {
         return r->has_out_type = read_name(word, types, &p->out_type);
     if (skip(&word, "norm="))
         return read_name(word, norms, &p->norm);
+    if (skip(&word, "orthogonalize=")) {
+        unsigned choice = 0;
+        bool valid = read_name(word, orthogonalizes, &choice);
+        p->orthogonalize = choice;
+        return valid;
+    }
     if (skip(&word, "scale="))
         return read_real(word, &p->scale);
     if (skip(&word, "workspace="))
@@ -138,7 +153,7 @@ static defft_status read_words(char *line, reader *r) {
     const char *word = strtok_r(line, SPACES, &rest);
     defft_kind kind;
     if (!word || !read_name(word, kinds, &kind))
-        return fail(DEFFT_INVALID_ARGUMENT, "a problem starts with c2c, r2c or c2r, not '%s'",
+        return fail(DEFFT_INVALID_ARGUMENT, "a problem starts with c2c, r2c, c2r or r2r, not '%s'",
                     word ? word : "");
     r->problem = defft_array(kind, 0, NULL, 0, DEFFT_DEVICE);
     word = strtok_r(NULL, SPACES, &rest);
@@ -174,7 +189,7 @@ static void write_axes(const defft_problem *p, text *out) {
     pack_strides(&packed);
     for (int i = 0; i < p->rank; i++) {
         const defft_axis *axis = &p->axes[i];
-        text_add(out, "%c%" PRId64 "%s", i ? ',' : ' ', axis->length, axis->transform ? "" : "b");
+        text_add(out, "%c%" PRId64 "%s", i ? ',' : ' ', axis->length, suffixes[axis->transform]);
         if (memcmp(axis, &packed.axes[i], sizeof *axis) != 0)
             text_add(out, ":%" PRId64 ":%" PRId64, axis->in_stride, axis->out_stride);
     }
@@ -205,6 +220,8 @@ static void write_options(const defft_problem *p, text *out) {
         text_add(out, " %s", directions[p->direction]);
     if (p->norm != usual.norm)
         text_add(out, " norm=%s", norms[p->norm]);
+    if (p->orthogonalize != usual.orthogonalize)
+        text_add(out, " orthogonalize=%s", orthogonalizes[p->orthogonalize]);
     if (p->scale != usual.scale)
         write_scale(p->scale, out);
     text_add(out, "%s%s%s", p->in_place ? " inplace" : "", p->in_offsets ? " in_offsets" : "",

@@ -17,8 +17,8 @@ static void add_axis(byte_layout *layout, problem_axis axis, bool independent) {
 
 static void lay_out(const problem *p, byte_layout *layout) {
     layout->count = 0;
-    layout->in_element_bytes = type_bytes(p->in_type) * (p->kind == DEFFT_R2C ? 1 : 2);
-    layout->out_element_bytes = type_bytes(p->out_type) * (p->kind == DEFFT_C2R ? 1 : 2);
+    layout->in_element_bytes = type_bytes(p->in_type) * (input_is_real(p->kind) ? 1 : 2);
+    layout->out_element_bytes = type_bytes(p->out_type) * (output_is_real(p->kind) ? 1 : 2);
     for (int i = 0; i < p->batch_rank; i++)
         add_axis(layout, p->batch[i], true);
     for (int i = 0; i < p->transform_rank; i++)

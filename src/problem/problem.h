@@ -31,6 +31,11 @@ typedef struct {
      * both sides are merged. Only a listed or sole axis has n = 1. */
     problem_axis batch[DEFFT_MAX_AXES];
     int64_t workspace_limit;
+    /* Of R2R, else zeros. The trig_kind of each transform axis, with the direction resolved. Any of
+     * those axes may have n = 1, which scales. */
+    int32_t trig[DEFFT_MAX_AXES];
+    int32_t orthogonal;
+    int32_t unused;
 } problem;
 
 /* One execution of a problem, for either back end. */
@@ -40,7 +45,7 @@ typedef struct {
     void *workspace; /* aligned to WORKSPACE_ALIGNMENT; its contents are unknown */
     const int64_t *in_offsets;
     const int64_t *out_offsets;
-    bool inverse;
+    bool inverse; /* never for R2R */
     double scale; /* with the norm */
 } problem_run;
 
@@ -55,8 +60,23 @@ static inline bool problem_is_empty(const problem *p) { return p->batch[0].n == 
 /* The factor that the norm and scale of a valid problem put on the result. */
 double problem_scale(const defft_problem *described);
 
+/* What problem_run.inverse holds for it. */
+static inline bool problem_runs_inverse(const defft_problem *described) {
+    return described->direction == DEFFT_INVERSE && described->kind != DEFFT_R2R;
+}
+
+static inline bool input_is_real(defft_kind kind) { return kind == DEFFT_R2C || kind == DEFFT_R2R; }
+static inline bool output_is_real(defft_kind kind) {
+    return kind == DEFFT_C2R || kind == DEFFT_R2R;
+}
+
 /* Bytes in one real number. */
-int type_bytes(defft_type type);
+static inline int type_bytes(defft_type type) {
+    static const int bytes[] = {
+        [DEFFT_F32] = 4, [DEFFT_F64] = 8, [DEFFT_F16] = 2, [DEFFT_BF16] = 2, [DEFFT_I8] = 1,
+        [DEFFT_U8] = 1,  [DEFFT_I16] = 2, [DEFFT_U16] = 2, [DEFFT_I32] = 4};
+    return bytes[type];
+}
 
 /* One axis of two arrays that start at the same address. Strides are in bytes. */
 typedef struct {

@@ -17,7 +17,7 @@ static defft_status check_range(const char *name, int64_t value, int64_t low, in
 }
 
 defft_status check_fields(const defft_problem *d) {
-    TRY(check_range("kind", d->kind, DEFFT_C2C, DEFFT_C2R));
+    TRY(check_range("kind", d->kind, DEFFT_C2C, DEFFT_R2R));
     TRY(check_range("direction", d->direction, DEFFT_FORWARD, DEFFT_INVERSE));
     TRY(check_range("memory", d->memory, DEFFT_HOST, DEFFT_DEVICE));
     TRY(check_range("precision", d->precision, DEFFT_F32, DEFFT_I32));
@@ -29,6 +29,10 @@ defft_status check_fields(const defft_problem *d) {
     TRY(check_range("in_offsets", d->in_offsets, 0, 1));
     TRY(check_range("out_offsets", d->out_offsets, 0, 1));
     TRY(check_range("threads", d->threads, 0, INT32_MAX));
+    TRY(check_range("orthogonalize", d->orthogonalize, 0, DEFFT_ORTHOGONALIZE_NO));
+    for (int i = 0; i < d->rank; i++)
+        if (d->axes[i].transform < DEFFT_BATCH || d->axes[i].transform > DEFFT_DST4)
+            return fail(DEFFT_INVALID_ARGUMENT, "axes[%d].transform is not a defft_transform", i);
     return check_range("workspace_limit", d->workspace_limit, 0, DEFFT_NO_LIMIT);
 }
 
@@ -38,6 +42,8 @@ static defft_status check_choices(const defft_problem *d) {
                     "precision must be f32 or f64: other types are for in_type and out_type");
     if (d->out_type > DEFFT_BF16)
         return fail(DEFFT_INVALID_ARGUMENT, "out_type cannot be an integer type");
+    if (d->orthogonalize && d->kind != DEFFT_R2R)
+        return fail(DEFFT_INVALID_ARGUMENT, "orthogonalize is only for R2R");
     if (!isfinite(d->scale) || d->scale == 0)
         return fail(DEFFT_INVALID_ARGUMENT, "scale must be finite and not zero");
     if ((d->in_offsets || d->out_offsets) && d->axes[0].transform)
@@ -49,16 +55,25 @@ static defft_status check_choices(const defft_problem *d) {
     return DEFFT_OK;
 }
 
+static defft_status check_axis(const defft_problem *d, int i) {
+    const defft_axis *axis = &d->axes[i];
+    if (axis->transform && (axis->transform == DEFFT_FOURIER) == (d->kind == DEFFT_R2R))
+        return fail(DEFFT_INVALID_ARGUMENT, "axes[%d].transform must be %s", i,
+                    d->kind == DEFFT_R2R ? "a DCT or DST for R2R"
+                                         : "DEFFT_FOURIER: only R2R has a DCT or DST");
+    int least = axis->transform == DEFFT_DCT1 ? 2 : axis->transform != DEFFT_BATCH;
+    if (axis->length < least)
+        return fail(DEFFT_INVALID_ARGUMENT,
+                    "axes[%d].length is %" PRId64 ": it must be at least %d", i, axis->length,
+                    least);
+    return DEFFT_OK;
+}
+
 static defft_status check_lengths(const defft_problem *d) {
     int64_t points = 1, transformed = 0;
     for (int i = 0; i < d->rank; i++) {
         const defft_axis *axis = &d->axes[i];
-        if (axis->transform != 0 && axis->transform != 1)
-            return fail(DEFFT_INVALID_ARGUMENT, "axes[%d].transform must be 0 or 1", i);
-        if (axis->length < axis->transform)
-            return fail(DEFFT_INVALID_ARGUMENT,
-                        "axes[%d].length is %" PRId64 ": it must be at least %" PRId64, i,
-                        axis->length, axis->transform);
+        TRY(check_axis(d, i));
         if (__builtin_mul_overflow(points, max64(axis->length, 1), &points) ||
             points > INT64_C(1) << MAX_POINTS_LOG2)
             return fail(DEFFT_INVALID_ARGUMENT,

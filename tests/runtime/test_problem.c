@@ -1,10 +1,11 @@
 /* Notation, validation, canonical form and overlap. */
+#include "math/trig.h"
 #include "problem/problem.h"
 
 #include "plans.h"
 #include "support/random.h"
 
-#include <stdlib.h>
+#include <math.h>
 
 static defft_status reduce(const char *line, problem *canonical) {
     defft_problem described = parsed(line);
@@ -16,6 +17,7 @@ TEST(notation_reads_back) {
         "c2c 4000b,50000 in=i16",
         "r2c 10b,32,31 f64 out=bf16 inverse norm=ortho scale=0.1 inplace",
         "c2r 3b:0:-9,8 forward scale=0.30000000000000004 in_offsets out_offsets",
+        "r2r 4dst3,5b,8dct2 inverse orthogonalize=no",
         "c2c 8 host threads=3 workspace=0",
     };
     for (size_t i = 0; i < sizeof lines / sizeof *lines; i++) {
@@ -63,6 +65,9 @@ TEST(bad_problems_are_named) {
                               {"c2c 1048576b,1048577", "2^40"},
                               {"c2c 2:-9223372036854775808:1", "in_stride"},
                               {"c2c 3:1:281474976710656", "out_stride"},
+                              {"c2c 8dct2", "only R2R"},
+                              {"r2r 1dct1", "at least 2"},
+                              {"c2c 8 orthogonalize=yes", "orthogonalize"},
                               {"c2c 8 out=i16", "out_type"},
                               {"c2c 8 scale=nan", "scale"},
                               {"c2c 8 scale=0", "scale"},
@@ -114,6 +119,17 @@ TEST(real_and_listed_axes_keep_their_places) {
     assert_int_equal(p.batch_rank, 2);
     assert_int_equal(p.batch[0].n, 3);
     assert_int_equal(p.batch[0].in_stride, 0);
+}
+
+TEST(cosine_and_sine_axes_keep_their_kinds) {
+    defft_problem described = parsed("r2r 3dst1:1:1,5:3:3,2dct1:15:15 inverse norm=ortho");
+    problem p;
+    assert_ok(problem_canonical(&described, &p));
+    const int32_t expected[] = {TRIG_DCT1, TRIG_DCT3, TRIG_DST1};
+    assert_memory_equal(p.trig, expected, sizeof expected);
+    assert_true(p.orthogonal);
+    assert_false(problem_runs_inverse(&described));
+    assert_float_equal(problem_scale(&described), 1 / sqrt(8 * 10 * 2), 1e-7);
 }
 
 TEST(large_layouts_are_judged) {
@@ -212,6 +228,7 @@ int main(void) {
         cmocka_unit_test(structs_may_be_older_or_newer),
         cmocka_unit_test(equal_problems_have_one_form),
         cmocka_unit_test(real_and_listed_axes_keep_their_places),
+        cmocka_unit_test(cosine_and_sine_axes_keep_their_kinds),
         cmocka_unit_test(large_layouts_are_judged),
         cmocka_unit_test(overlap_agrees_with_brute_force),
     };
