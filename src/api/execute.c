@@ -1,11 +1,11 @@
 /* Checks the arguments of an execution and hands it to a back end. */
 #include "api/plan.h"
 
+#include "api/host_scratch.h"
 #include "base/error.h"
 #include "base/sized.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 static defft_status check_pointer(const void *pointer, uintptr_t alignment, const char *name) {
     if (!pointer)
@@ -76,12 +76,11 @@ static void *align_workspace(void *workspace) {
 static defft_status run_on_host(const compiled_plan *plan, problem_run *run) {
     if (run->workspace || plan->info.workspace_bytes == 0)
         return cpu_plan_run(plan->cpu, run);
-    void *scratch = malloc(plan->info.workspace_bytes);
-    if (!scratch)
+    run->workspace = host_scratch_take(plan->info.workspace_bytes - WORKSPACE_SLACK);
+    if (!run->workspace)
         return fail_host_memory();
-    run->workspace = align_workspace(scratch);
     defft_status status = cpu_plan_run(plan->cpu, run);
-    free(scratch);
+    host_scratch_return(run->workspace);
     return status;
 }
 

@@ -1,6 +1,7 @@
 /* Creating, caching and describing plans. */
 #include "api/plan.h"
 
+#include "api/host_scratch.h"
 #include "base/error.h"
 #include "base/integer.h"
 #include "base/sized.h"
@@ -124,6 +125,7 @@ void defft_plan_destroy(defft_plan *plan) {
 
 void defft_cache_clear(void) {
     cache_clear(&plans);
+    host_scratch_clear();
     cuda_release_unused();
 }
 
