@@ -92,8 +92,8 @@ static void sample_threads(const tile *t, int stage, bool follow_bins, int at, p
             int axis = at < 0 ? order[i] : x->dim;
             if (at >= 0)
                 value *= x->weight[port_indexing(&t->pass, (side)at)];
-            if (at >= 0 && pass_folds(&t->pass, (side)at, axis)) {
-                value *= (int)t->pass.dims[axis].weight[FREQ];
+            if (at >= 0 && pass_gathers(&t->pass, (side)at, axis)) {
+                value *= (int)t->pass.dims[axis].weight[at];
                 axis = pass_lead(&t->pass);
             }
             out->at[thread][axis] = (int16_t)(out->at[thread][axis] + value);

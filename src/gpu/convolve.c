@@ -5,6 +5,7 @@
 
 #include "base/integer.h"
 #include "cpu/cpu.h"
+#include "gpu/fold.h"
 
 #include <stdlib.h>
 
@@ -109,8 +110,7 @@ void convolve_weigh(emitter *e, const pass *p, side s, point *points, int count,
     for (int i = 0; i < count; i++) {
         cvalue *x = &points[i].value;
         if (p->conv.hermitian && is_source(p, s))
-            x->im = ir_select(ir, port_is_own_mirror(ir, factors[i], n), ir_real(ir, e->type, 0),
-                              x->im);
+            x->im = ir_select(ir, is_own_mirror(ir, factors[i], n), ir_real(ir, e->type, 0), x->im);
         ir_ref index = bins_run_fastest(p) ? ir_add_scaled(ir, rows[i], factors[i], last_row + 1)
                                            : ir_add_scaled(ir, factors[i], rows[i], columns);
         *x = c_mul(ir, *x, emit_table_entry(e, table, index, ir_below(ir, factors[i], columns)));

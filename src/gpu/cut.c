@@ -11,7 +11,7 @@ int cuts_of(const pass *whole, cut *cuts, int capacity) {
             continue;
         if (d != pass_lead(whole) && count < capacity)
             cuts[count++] = (cut){d, 1};
-        int64_t n = pass_length(whole, d);
+        int64_t n = whole->separable ? 1 : pass_length(whole, d);
         for (int64_t factor = 2; factor * factor <= n && count + 2 <= capacity; factor++) {
             if (n % factor != 0)
                 continue;
@@ -23,19 +23,13 @@ int cuts_of(const pass *whole, cut *cuts, int capacity) {
     return count;
 }
 
-static void resize(dim *x, int64_t n) {
-    x->n = n;
-    for (level at = CHUNK; at < LEVELS; at++)
-        x->extent[at] = n;
-}
-
 /* Splits dimension d in two. The first is the slow half of the time index and the fast half of
  * the frequency index, but both sides of a convolution are indexed by time. */
 static void split(pass *p, int d, int64_t factor) {
     memmove(&p->dims[d + 1], &p->dims[d], (size_t)(p->count++ - d) * sizeof(dim));
     dim *first = &p->dims[d], *second = &p->dims[d + 1];
-    resize(second, first->n / factor);
-    resize(first, factor);
+    dim_resize(second, first->n / factor);
+    dim_resize(first, factor);
     first->stride[TIME] *= second->n;
     first->weight[TIME] *= second->n;
     second->weight[FREQ] *= factor;
@@ -49,57 +43,43 @@ static void split(pass *p, int d, int64_t factor) {
 static void open_convolution(pass *p) {
     if (p->conv.is_cut)
         return;
-    resize(&p->dims[pass_lead(p)], p->conv.length);
+    dim_resize(&p->dims[pass_lead(p)], p->conv.length);
     p->dims[pass_lead(p)].weight[TIME] = 1;
     p->conv.is_cut = true;
     p->fold = 0;
-    if (!p->reversed)
-        return;
-    pass turned = *p;
-    for (side s = TIME; s <= FREQ; s++) {
-        p->port[s] = turned.port[1 - s];
-        for (int d = 0; d < p->count; d++)
-            p->dims[d].stride[s] = turned.dims[d].stride[1 - s];
-    }
-    p->reversed = false;
+    if (p->reversed)
+        pass_turn_around(p);
 }
 
-static void make_copy(pass *p) {
-    p->fold = p->halved = 0;
-    p->conv = (convolution){0};
-    for (int d = 0; d < p->count; d++)
-        p->dims[d].weight[TIME] = p->dims[d].weight[FREQ] = 0;
+/* Within a transform, the parts meet in plain complex numbers. */
+static void open_side(pass *p, side s) {
+    p->port[s].real = p->separable;
+    p->port[s].rearranged = IN_ORDER;
+    p->conv.is_end[s] = false;
 }
 
 /* The part that does the active dimensions before `boundary`. */
 static void early_part(pass *p, int boundary, bool within_lead) {
-    int lead = pass_lead(p);
     for (int d = boundary; d < p->count; d++) {
         dim *x = &p->dims[d];
         if (x->active) {
             x->active = false;
             x->weight[FREQ] = 0;
-            x->weight[TIME] = p->conv.is_cut ? x->weight[TIME] : 0;
+            x->weight[TIME] = p->conv.is_cut || p->port[TIME].rearranged ? x->weight[TIME] : 0;
         }
     }
     if (within_lead && p->fold)
-        p->fold = p->halved ? 0 : p->dims[lead].n;
-    if (boundary <= lead) {
-        make_copy(p);
-        p->port[FREQ].real = p->port[TIME].real;
-    }
+        p->fold = p->halved ? 0 : p->dims[pass_lead(p)].n;
 }
 
-/* Turns the factors of a finished lead axis into plain passive dimensions. */
-static void finish_lead(pass *p) {
+/* Makes the single index that one side has for the lead axis a dimension of its own. */
+static void join_gathered(pass *p, side s) {
     const pass before = *p;
     for (int d = 0; d < p->count; d++) {
-        dim *x = &p->dims[d];
-        if (pass_folds(&before, FREQ, d)) {
-            x->stride[FREQ] /= x->weight[FREQ];
-            resize(x, pass_extent(&before, FREQ, d, TILE));
+        if (pass_gathers(&before, s, d)) {
+            p->dims[d].stride[s] /= p->dims[d].weight[s];
+            dim_resize(&p->dims[d], pass_extent(&before, s, d, TILE));
         }
-        x->weight[FREQ] = x->active ? x->weight[FREQ] : 0;
     }
     p->fold = p->halved = 0;
 }
@@ -107,14 +87,14 @@ static void finish_lead(pass *p) {
 /* The part that does the active dimensions from `boundary` on. */
 static void late_part(pass *p, int boundary, bool within_lead, bool after_split) {
     int lead = pass_lead(p);
-    if (boundary <= lead)
-        return;
-    if (within_lead && p->port[TIME].real && p->fold) {
+    if (within_lead && p->fold && !p->halved) {
         p->halved = p->dims[lead].n;
-        resize(&p->dims[lead], p->halved / 2 + 1);
+        dim_resize(&p->dims[lead], p->halved / 2 + 1);
     }
     if (!within_lead)
-        finish_lead(p);
+        join_gathered(p, FREQ);
+    for (int d = 0; !within_lead && d < p->count; d++)
+        p->dims[d].weight[FREQ] = p->dims[d].active ? p->dims[d].weight[FREQ] : 0;
     for (int d = 0; d < boundary; d++) {
         dim *x = &p->dims[d];
         if (x->active) {
@@ -123,9 +103,7 @@ static void late_part(pass *p, int boundary, bool within_lead, bool after_split)
             x->weight[FREQ] = after_split && d == boundary - 1 ? x->weight[FREQ] : 0;
         }
     }
-    p->port[TIME].real = p->conv.is_end[TIME] = false;
-    if (pass_lead(p) < 0)
-        make_copy(p);
+    open_side(p, TIME);
 }
 
 /* Turns the two parts of a convolution's forward transform into its three. */
@@ -139,17 +117,35 @@ static void close_convolution(pieces *out) {
     last->conv.is_end[TIME] = first->conv.is_end[FREQ];
     for (int d = 0; d < last->count; d++)
         last->dims[d].stride[TIME] = first->dims[d].stride[FREQ];
-    first->conv.is_end[FREQ] = last->conv.is_end[FREQ] = false;
-    first->port[FREQ].real = last->port[FREQ].real = false;
-    middle->conv.is_end[FREQ] = middle->port[FREQ].real = false;
+    open_side(middle, FREQ);
+    open_side(last, FREQ);
     out->count = 3;
 }
 
-/* Whether every bin and its mirror image are in the same unit of work. */
-static bool holds_mirrors(const pass *p) {
+/* Whether a tile holds all of the lead axis's single index on that side. */
+static bool holds_gathered(const pass *p, side s) {
     for (int d = 0; d < p->count; d++)
-        if (pass_folds(p, FREQ, d) && p->dims[d].extent[TILE] != p->dims[d].n)
+        if (pass_gathers(p, s, d) && p->dims[d].extent[TILE] != p->dims[d].n)
             return false;
+    return true;
+}
+
+bool cut_copy(const pass *whole, side at, pieces *out) {
+    if (whole->conv.is_cut || pass_lead(whole) < 0 || !holds_gathered(whole, at))
+        return false;
+    bool copy_first = at == source_side(whole);
+    pass *copy = &out->parts[!copy_first];
+    out->parts[0] = out->parts[1] = *whole;
+    out->count = 2;
+    join_gathered(copy, at);
+    for (dim *x = copy->dims; x < copy->dims + copy->count; x++) {
+        x->active = false;
+        x->weight[TIME] = x->weight[FREQ] = 0;
+    }
+    copy->conv = (convolution){0};
+    copy->port[at].rearranged = IN_ORDER;
+    copy->port[1 - at] = copy->port[at];
+    pass_order(copy, at, out->order);
     return true;
 }
 
@@ -157,7 +153,7 @@ bool cut_pass(const pass *whole, cut at, pieces *out) {
     int lead = pass_lead(whole);
     bool splits = at.factor > 1, within_lead = splits && at.dim == lead;
     bool convolves = splits && whole->conv.turns;
-    if ((splits && whole->count == MAX_DIMS) || (at.dim > lead && !holds_mirrors(whole)))
+    if ((splits && whole->count == MAX_DIMS) || (at.dim > lead && !holds_gathered(whole, FREQ)))
         return false;
     pass *early = &out->parts[whole->reversed && !convolves],
          *late = &out->parts[early == out->parts];
@@ -173,6 +169,9 @@ bool cut_pass(const pass *whole, cut at, pieces *out) {
     out->count = 2;
     if (convolves)
         close_convolution(out);
+    open_side(early, FREQ);
+    pass_lower(early);
+    pass_lower(late);
     return true;
 }
 
@@ -196,20 +195,26 @@ link_layout link_for(const pass *consumer, const int *order, level at, int align
 link_layout link_like(const pass *p, side s) {
     link_layout layout = {0};
     for (int d = 0; d < p->count; d++)
-        layout.stride[d] = p->dims[d].stride[s] / (pass_folds(p, s, d) ? p->dims[d].weight[s] : 1);
+        layout.stride[d] =
+            p->dims[d].stride[s] / (pass_gathers(p, s, d) ? p->dims[d].weight[s] : 1);
     return layout;
 }
 
 port link_port(const pass *consumer, buffer where, int64_t offset) {
-    bool real = consumer->port[source_side(consumer)].real;
-    return (port){.buffer = where, .stored = consumer->precision, .real = real, .offset = offset};
+    return (port){.buffer = where, .stored = consumer->precision, .offset = offset};
+}
+
+int link_element_bytes(const pass *consumer) {
+    return complex_bytes(consumer) / (consumer->port[source_side(consumer)].real ? 2 : 1);
 }
 
 void link_attach(pass *p, side s, port at, const link_layout *layout) {
+    at.real = p->port[s].real;
+    at.rearranged = p->port[s].rearranged;
     p->port[s] = at;
     for (int d = 0; d < p->count; d++)
-        p->dims[d].stride[s] = pass_folds(p, s, d)
-                                   ? layout->stride[pass_lead(p)] * p->dims[d].weight[FREQ]
+        p->dims[d].stride[s] = pass_gathers(p, s, d)
+                                   ? layout->stride[pass_lead(p)] * p->dims[d].weight[s]
                                    : layout->stride[d];
 }
 

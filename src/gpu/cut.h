@@ -4,8 +4,7 @@
 
 #include "gpu/pass.h"
 
-/* The active dimensions before `dim`, and a factor of that one, go to the time side. With nothing
- * on one side of the cut, that part is a plain copy. */
+/* The active dimensions before `dim`, and a factor of that one, go to the time side. */
 typedef struct {
     int dim;
     int64_t factor;
@@ -31,6 +30,9 @@ int cuts_of(const pass *whole, cut *cuts, int capacity);
 /* False if the parts would not be independent of other units of work. */
 bool cut_pass(const pass *whole, cut at, pieces *out);
 
+/* Splits off a plain copy of one side's array. False if a tile holds only part of its rows. */
+bool cut_copy(const pass *whole, side at, pieces *out);
+
 /* A dense array that holds one unit of `consumer`. The rows that it transforms, or transforms
  * across, start at multiples of `alignment` elements. */
 link_layout link_for(const pass *consumer, const int *order, level at, int alignment);
@@ -38,9 +40,12 @@ link_layout link_for(const pass *consumer, const int *order, level at, int align
 /* The layout that `p` has on one side. */
 link_layout link_like(const pass *p, side s);
 
-/* A port on an array of the arithmetic's precision, for what `consumer` takes in. */
+/* A port on an array of the arithmetic's precision. */
 port link_port(const pass *consumer, buffer where, int64_t offset);
 
+int link_element_bytes(const pass *consumer);
+
+/* Moves one side of a pass to another array. What its elements mean stays. */
 void link_attach(pass *p, side s, port at, const link_layout *layout);
 
 /* Joins every two neighbouring parts through the same array. */

@@ -81,12 +81,16 @@ static runs tile_runs(const shape *s, const pass *p, side at) {
 
 bool port_is_narrow(const shape *s, const pass *p, side at) {
     runs warp = warp_runs(s, p, at);
+    if (p->port[at].rearranged == SAMPLES)
+        warp.bytes = SECTOR;
     bool wasteful = warp.bytes < LINE || granules(warp, SECTOR) * SECTOR > 1.1;
     return in_global_memory(&p->port[at]) && wasteful &&
            tile_runs(s, p, at).bytes >= 2 * warp.bytes;
 }
 
 static double points_on(const shape *s, const pass *p, side at) {
+    if (p->port[at].rearranged == BINS && !p->conv.is_cut && p->halved)
+        return (double)(2 * pass_points(p) * pass_lanes(p, TILE));
     double points = 1;
     for (int i = 0; i < s->count; i++)
         points *= s->digits[i].extent[port_indexing(p, at)];
@@ -111,6 +115,12 @@ static void add_port(demand *sum, const shape *s, const pass *p, side at) {
         return;
     }
     runs warp = warp_runs(s, p, at), whole = tile_runs(s, p, at);
+    if (array->rearranged == SAMPLES) {
+        /* Every other number, so each sector is touched twice. */
+        sum->lsu += bytes * granules(warp, LINE);
+        *(reads ? &sum->l2_read : &sum->l2_write) += bytes;
+        sum->unused_write += reads ? 0 : bytes;
+    }
     sum->lsu += bytes * granules(warp, LINE);
     sum->l2_requests += bytes * granules(reads ? whole : warp, LINE);
     /* L1 keeps the rest of a sector for later loads, but passes every store on. */
@@ -165,6 +175,8 @@ static butterfly_work work_of_turn(butterfly_work one_way, int radix) {
 static double port_instructions(const pass *p, side at) {
     const port *array = &p->port[at];
     double count = 1 + array->terminal * 1.5 + (array->stored != p->precision ? 2 : 0);
+    if (array->rearranged)
+        count += array->rearranged == BINS ? 10 : 1;
     if (p->conv.is_end[at])
         count += p->conv.method == RADER ? 4 : 1.5;
     return count + (pass_lead(p) < 0 ? 3 : 0) + (array->buffer == BUFFER_REMOTE);

@@ -58,11 +58,13 @@ static void explain_stages(const shape *s, text *out) {
 
 static void explain_tile(const tile *t, text *out) {
     const pass *p = &t->pass;
-    if (pass_points(p) == 1) {
+    if (pass_lead(p) < 0) {
         text_add(out, "copy");
         return;
     }
-    const char *separator = p->port[TIME].real ? "real " : "";
+    const char *separator = p->port[TIME].rearranged || p->port[FREQ].rearranged ? "rearranged "
+                            : p->port[TIME].real                                 ? "real "
+                                                                                 : "";
     for (int d = p->count - 1; d >= 0; d--) {
         if (p->dims[d].active) {
             text_add(out, "%s%" PRId64, separator, p->dims[d].n);

@@ -114,7 +114,7 @@ static recipes awkward_line(int64_t n, int64_t done, bool real, defft_type preci
 
 recipes recipes_for(method_memo *memo, const pass *p) {
     int64_t n = pass_points(p), done = pass_done(p);
-    bool real = is_real_line(p) && p->conv.method == DIRECT;
+    bool real = (is_real_line(p) || p->separable) && p->conv.method == DIRECT;
     if (p->conv.method != DIRECT || pass_active_dims(p) != 1 ||
         largest_prime_factor(n) <= LARGEST_PLAIN_PRIME) {
         recipes ways = no_recipes();

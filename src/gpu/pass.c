@@ -5,33 +5,75 @@
 /* Stands in for the stride of a listed axis, so that it sorts as the outermost. */
 static const int64_t listed_stride = (int64_t)1 << 50;
 
-static dim dim_of_axis(problem_axis axis, bool reversed, bool active) {
-    dim d = {.n = axis.n, .active = active, .weight = {active, active}};
-    d.stride[reversed ? FREQ : TIME] = axis.in_stride;
-    d.stride[reversed ? TIME : FREQ] = axis.out_stride;
+void dim_resize(dim *x, int64_t n) {
+    x->n = n;
     for (level at = CHUNK; at < LEVELS; at++)
-        d.extent[at] = axis.n;
+        x->extent[at] = n;
+}
+
+static dim dim_of_axis(problem_axis axis, bool active) {
+    dim d = {
+        .active = active, .weight = {active, active}, .stride = {axis.in_stride, axis.out_stride}};
+    dim_resize(&d, axis.n);
     return d;
 }
 
+void pass_turn_around(pass *p) {
+    const pass before = *p;
+    for (side s = TIME; s <= FREQ; s++) {
+        p->port[s] = before.port[1 - s];
+        for (int d = 0; d < p->count; d++)
+            p->dims[d].stride[s] = before.dims[d].stride[1 - s];
+    }
+    p->reversed = !p->reversed;
+}
+
+void pass_lower(pass *p) {
+    if (!p->separable || pass_active_dims(p) != 1)
+        return;
+    dim *lead = &p->dims[pass_lead(p)];
+    p->trig = trig_reduce(lead->trig, lead->n, p->orthogonal);
+    if (p->trig.reversed)
+        pass_turn_around(p);
+    dim_resize(lead, p->trig.length);
+    p->fold = p->trig.length;
+    p->port[TIME].rearranged = SAMPLES;
+    p->port[FREQ].rearranged = BINS;
+    p->separable = false;
+}
+
 pass pass_of_problem(const problem *p) {
-    pass whole = {.precision = p->precision, .reversed = p->kind == DEFFT_C2R, .sign = -1};
-    for (int i = p->transform_rank - 1; i >= 0; i--)
-        whole.dims[whole.count++] = dim_of_axis(p->transform[i], whole.reversed, true);
+    pass whole = {.precision = p->precision,
+                  .sign = -1,
+                  .separable = p->kind == DEFFT_R2R,
+                  .orthogonal = p->orthogonal};
+    for (int i = p->transform_rank - 1; i >= 0; i--) {
+        whole.dims[whole.count] = dim_of_axis(p->transform[i], true);
+        whole.dims[whole.count++].trig = (trig_kind)p->trig[i];
+    }
     for (int i = p->batch_rank - 1; i >= 0; i--) {
         problem_axis axis = p->batch[i];
         bool listed = i == 0 && (p->in_listed || p->out_listed);
         axis.in_stride = listed && p->in_listed ? listed_stride : axis.in_stride;
         axis.out_stride = listed && p->out_listed ? listed_stride : axis.out_stride;
-        whole.dims[whole.count] = dim_of_axis(axis, whole.reversed, false);
+        whole.dims[whole.count] = dim_of_axis(axis, false);
         whole.dims[whole.count++].listed = listed;
     }
-    whole.port[source_side(&whole)] =
-        (port){.buffer = BUFFER_IN, .stored = p->in_type, .listed = p->in_listed, .terminal = true};
-    whole.port[sink_side(&whole)] = (port){
-        .buffer = BUFFER_OUT, .stored = p->out_type, .listed = p->out_listed, .terminal = true};
-    whole.port[TIME].real = p->kind != DEFFT_C2C;
-    whole.fold = p->kind != DEFFT_C2C ? whole.dims[0].n : 0;
+    whole.port[TIME] = (port){.buffer = BUFFER_IN,
+                              .stored = p->in_type,
+                              .real = whole.separable || p->kind == DEFFT_R2C,
+                              .listed = p->in_listed,
+                              .terminal = true};
+    whole.port[FREQ] = (port){.buffer = BUFFER_OUT,
+                              .stored = p->out_type,
+                              .real = whole.separable || p->kind == DEFFT_C2R,
+                              .listed = p->out_listed,
+                              .terminal = true};
+    if (p->kind == DEFFT_C2R)
+        pass_turn_around(&whole);
+    if (p->kind == DEFFT_R2C || p->kind == DEFFT_C2R)
+        whole.fold = whole.dims[0].n;
+    pass_lower(&whole);
     return whole;
 }
 
@@ -68,16 +110,23 @@ int64_t pass_points(const pass *p) {
     return points;
 }
 
-bool pass_folds(const pass *p, side s, int d) {
-    if (s != FREQ || !p->fold)
+double pass_lane_bytes(const pass *p) {
+    bool real = (p->fold || p->separable) && p->conv.method == DIRECT && !p->halved;
+    return (double)pass_points(p) * complex_bytes(p) / (real ? 2 : 1);
+}
+
+bool pass_gathers(const pass *p, side s, int d) {
+    if (s == FREQ ? !p->fold : !p->port[TIME].rearranged)
         return false;
-    return p->dims[d].active ? d == pass_lead(p) : p->dims[d].weight[FREQ] != 0;
+    return p->dims[d].active ? d == pass_lead(p) : p->dims[d].weight[s] != 0;
 }
 
 int64_t pass_extent(const pass *p, side s, int d, level at) {
-    if (pass_folds(p, s, d))
-        return p->dims[d].active ? p->fold / 2 + 1 : 1;
-    return p->dims[d].extent[at];
+    if (!pass_gathers(p, s, d))
+        return p->dims[d].extent[at];
+    if (!p->dims[d].active)
+        return 1;
+    return p->port[s].rearranged ? p->trig.n : p->fold / 2 + 1;
 }
 
 int64_t pass_volume(const pass *p, side s, level at) {
@@ -104,8 +153,8 @@ bool pass_runs_in_place(const pass *p) {
     int count = 0;
     for (int d = 0; d < p->count; d++) {
         const dim *x = &p->dims[d];
-        /* A mirrored bin lands in another unit's place. */
-        if (pass_folds(p, FREQ, d) && !x->active)
+        /* A mirrored or rearranged point lands in another unit's place. */
+        if (!x->active && (pass_gathers(p, TIME, d) || pass_gathers(p, FREQ, d)))
             return false;
         if (!x->listed)
             axes[count++] = (overlap_axis){.in_n = pass_extent(p, from, d, CHUNK),
@@ -124,7 +173,7 @@ static bool continues(const pass *p, const dim *inner, const dim *outer) {
     if (!is_plain(inner) || !is_plain(outer) || inner->pitch[CHUNK])
         return false;
     /* Rows of bins are rarely whole cache lines, but a finished factor of such rows can be. */
-    bool repeats = !is_weighted(inner) && !p->fold;
+    bool repeats = !is_weighted(inner) && !p->fold && !p->port[TIME].rearranged;
     int64_t values = inner->n / max64(inner->repeats, 1);
     for (side s = TIME; s <= FREQ; s++)
         if (outer->stride[s] != (__int128)inner->stride[s] * inner->n ||

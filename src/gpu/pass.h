@@ -6,10 +6,14 @@
  *
  * Only the lead axis, that of the first active dimension, can be real, a convolution, or begun by
  * earlier passes. A real axis keeps bins 0 to n / 2 of its first factor and is complex from there
- * on. The pass that finishes it folds the bins above the middle onto their mirror images. */
+ * on. The pass that finishes it folds the bins above the middle onto their mirror images.
+ *
+ * A pass of several DCT or DST axes can only be cut between them. A pass of one is a real FFT
+ * whose two ports are rearranged. */
 #ifndef DEFFT_PASS_H
 #define DEFFT_PASS_H
 
+#include "math/trig.h"
 #include "problem/problem.h"
 
 typedef enum { TIME, FREQ } side;
@@ -24,12 +28,14 @@ typedef struct {
     int64_t n;
     int64_t stride[2]; /* in elements, by side */
     /* Its share in the index of its axis. A passive dimension has a frequency weight if it is a
-     * finished factor of the lead axis, and a time weight if it is a later factor of a convolution.
+     * finished factor of the lead axis, and a time weight if it is a later factor
+     * of a convolution or of a rearranged axis.
      */
     int64_t weight[2];
     int64_t repeats; /* how many consecutive indices share one weighted value; 0 means 1 */
     int64_t extent[LEVELS];
     int64_t pitch[LEVELS]; /* of its position in the numbering of that level; 0 if not divided */
+    trig_kind trig;        /* of an active dimension of a `separable` pass */
     bool active;
     bool counted; /* its real length is a kernel argument; n only guides the planner */
     bool listed;  /* a listed port takes its offsets from the caller's list */
@@ -44,8 +50,12 @@ typedef enum {
     BUFFER_SHARED
 } buffer;
 
+/* What the real array of a DCT or DST holds, in the terms of its FFT. */
+typedef enum { IN_ORDER, SAMPLES, BINS } rearrangement;
+
 typedef struct {
     buffer buffer;
+    rearrangement rearranged;
     defft_type stored;
     bool real;
     bool listed;
@@ -79,6 +89,9 @@ typedef struct {
     int64_t fold;   /* the length whose upper half is mirrored on the frequency side, or 0 */
     int64_t halved; /* the first factor of a real axis, if an earlier pass did it; else 0 */
     convolution conv;
+    bool separable;  /* its active dimensions are DCTs and DSTs that are not yet FFTs */
+    bool orthogonal; /* of those */
+    trig_reduction trig;
 } pass;
 
 static inline side source_side(const pass *p) { return p->reversed ? FREQ : TIME; }
@@ -86,6 +99,14 @@ static inline side sink_side(const pass *p) { return p->reversed ? TIME : FREQ; 
 static inline bool in_global_memory(const port *at) { return at->buffer <= BUFFER_RING; }
 
 pass pass_of_problem(const problem *p);
+
+/* Turns a separable pass of one active dimension into its real FFT. Leaves others as they are. */
+void pass_lower(pass *p);
+
+/* Exchanges the arrays of the two sides, and with them the direction. */
+void pass_turn_around(pass *p);
+
+void dim_resize(dim *x, int64_t n);
 
 int element_bytes(const port *at);
 int complex_bytes(const pass *p);
@@ -100,8 +121,12 @@ int64_t pass_length(const pass *p, int d);
 /* The product of those lengths. */
 int64_t pass_points(const pass *p);
 
-/* Whether this dimension is part of the one folded index on that side. */
-bool pass_folds(const pass *p, side s, int d);
+/* About how many bytes one lane's points take in the arithmetic's precision. */
+double pass_lane_bytes(const pass *p);
+
+/* Whether that side's array has a single index for the lead axis, folded or rearranged, and this
+ * dimension is a factor of it. The stride of that index is the dimension's over its weight. */
+bool pass_gathers(const pass *p, side s, int d);
 /* How many indices the array on that side has along d, within one unit of a level. */
 int64_t pass_extent(const pass *p, side s, int d, level at);
 int64_t pass_volume(const pass *p, side s, level at);

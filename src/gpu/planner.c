@@ -17,14 +17,6 @@ enum { PORTION_BYTES = 56 << 20, LARGE_MEMBER_BYTES = 12 << 20, LARGE_PORTION_BY
 /* pass_of_problem lists the batch axes last, innermost first. */
 static dim *batch_dim(pass *whole, int axis) { return &whole->dims[whole->count - 1 - axis]; }
 
-static void set_length(dim *x, int64_t n) {
-    x->n = n;
-    for (level at = CHUNK; at < LEVELS; at++)
-        x->extent[at] = n;
-}
-
-static int64_t member_points(const pass *whole) { return pass_points(whole); }
-
 int64_t schedule_portions(const gpu_schedule *schedule) {
     int64_t portions = 1;
     for (int axis = 0; axis < schedule->problem.batch_rank; axis++)
@@ -66,8 +58,8 @@ static double count_outermost_axis(gpu_schedule *schedule, pass *whole) {
             outermost &= abs64(whole->dims[d].stride[FREQ]) <= abs64(outer->stride[FREQ]);
     if (!outermost)
         return 1;
-    int64_t count = outer->n, each = member_points(whole) * pass_lanes(whole, CHUNK) / count;
-    set_length(outer, typical_count(count, each));
+    int64_t count = outer->n, each = pass_points(whole) * pass_lanes(whole, CHUNK) / count;
+    dim_resize(outer, typical_count(count, each));
     outer->counted = schedule->loops[0].counted = true;
     return (double)count / (double)outer->n;
 }
@@ -81,7 +73,7 @@ static void divide_batch(gpu_schedule *schedule, pass *whole, int64_t members) {
             loop->step = min64(round_up(loop->step, 16), min64(loop->n, members));
         loop->counted = loop->step > 1 && loop->n % loop->step != 0;
         members = loop->step < loop->n ? 1 : members / loop->n;
-        set_length(batch_dim(whole, axis), loop->step);
+        dim_resize(batch_dim(whole, axis), loop->step);
         batch_dim(whole, axis)->counted = loop->counted;
     }
 }
@@ -98,10 +90,10 @@ static double plan_whole_batch(search *s, gpu_schedule *schedule) {
 static double plan_portions(search *s, gpu_schedule *schedule) {
     const pass whole = pass_of_problem(&schedule->problem);
     trip_rules rules = {.in_place = schedule->problem.in_place, .links_in_workspace = true};
-    int64_t bytes = member_points(&whole) * complex_bytes(&whole) / (whole.fold ? 2 : 1);
+    int64_t bytes = (int64_t)pass_lane_bytes(&whole);
     int64_t budget = bytes < LARGE_MEMBER_BYTES ? PORTION_BYTES : LARGE_PORTION_BYTES;
     /* A convolution's link is a little over twice its data. */
-    if (isinf(line_cost(member_points(&whole), whole.precision)))
+    if (isinf(line_cost(pass_points(&whole), whole.precision)))
         bytes += bytes * (whole.fold ? 5 : 3) / 2;
     int64_t members = min64(budget, s->workspace_limit) / bytes;
     members = min64(max64(members, pass_needs_lanes(&whole) ? 16 : 1), pass_lanes(&whole, CHUNK));

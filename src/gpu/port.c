@@ -7,8 +7,6 @@ typedef struct {
     ir_ref address;
     ir_ref inbox; /* of the block that a remote point goes to */
     ir_ref valid;
-    ir_ref bin;      /* along a folded axis, before folding */
-    ir_ref mirrored; /* the array holds its conjugate */
 } place;
 
 /* How many indices of a passive dimension the current tile has inside the array. */
@@ -75,25 +73,6 @@ static ir_ref listed_offset(emitter *e, const port *at, ir_ref member, ir_ref va
                        INT64_MAX);
 }
 
-/* Replaces a bin above the middle, and the indices along the other active dimensions, by their
- * negatives. index[lead] becomes the whole index of the folded axis. */
-static void fold_indices(emitter *e, const pass *p, ir_ref *index, place *at) {
-    ir_code *ir = e->ir;
-    int lead = pass_lead(p);
-    at->bin = ir_add_scaled(ir, port_outer_index(e, p, FREQ, index), index[lead], pass_done(p));
-    at->mirrored = ir_not(ir, ir_below(ir, at->bin, p->fold / 2 + 1));
-    ir_ref image = ir_sub(ir, ir_int(ir, p->fold), at->bin);
-    index[lead] = ir_is(ir, at->mirrored, 1) ? image : ir_min(ir, at->bin, image);
-    if (ir_is(ir, at->mirrored, 0))
-        index[lead] = at->bin;
-    for (int d = lead + 1; d < p->count; d++) {
-        if (p->dims[d].active) {
-            ir_ref negative = ir_sub(ir, ir_int(ir, p->dims[d].n), index[d]);
-            index[d] = ir_select(ir, at->mirrored, ir_rem(ir, negative, p->dims[d].n), index[d]);
-        }
-    }
-}
-
 /* The last list entry that was loaded: the points of a butterfly share theirs. */
 typedef struct {
     ir_ref member, offset;
@@ -107,8 +86,8 @@ static void find_address(emitter *e, const pass *p, side s, const ir_ref *index,
     ir_ref start = array_start(e, at), within = ir_int(ir, 0), rank = 0;
     for (int d = 0; d < p->count; d++) {
         const dim *x = &p->dims[d];
-        bool folds = pass_folds(p, s, d);
-        if (folds && !x->active)
+        bool gathered = pass_gathers(p, s, d);
+        if (gathered && !x->active)
             continue;
         ir_ref origin = emit_origin(e, p, d, outermost_level(at)), local = index[d];
         if (x->listed && at->listed) {
@@ -122,11 +101,12 @@ static void find_address(emitter *e, const pass *p, side s, const ir_ref *index,
             continue;
         }
         if (at->buffer == BUFFER_REMOTE && d == at->spread_dim) {
+            local = ir_max(ir, local, ir_int(ir, 0));
             int64_t last_rank = (pass_extent(p, s, d, TILE) - 1) / at->spread_extent;
             rank = ir_min(ir, ir_div(ir, local, at->spread_extent), ir_int(ir, last_rank));
             local = ir_rem(ir, local, at->spread_extent);
         }
-        int64_t stride = x->stride[s] / (folds ? x->weight[FREQ] : 1);
+        int64_t stride = x->stride[s] / (gathered ? x->weight[s] : 1);
         start = ir_add_scaled(ir, start, origin, stride * bytes);
         within = ir_add_scaled(ir, within, local, stride);
     }
@@ -140,14 +120,9 @@ static void find_address(emitter *e, const pass *p, side s, const ir_ref *index,
 static void locate(emitter *e, const pass *p, side s, const point *points, int count,
                    place *places) {
     list_entry seen = {0};
-    /* Bluestein's algorithm on a whole real axis has only the stored bins. */
-    bool folds = s == FREQ && p->fold && (p->conv.method != BLUESTEIN || p->halved);
     for (int i = 0; i < count; i++) {
-        point at = points[i];
-        places[i] = (place){.valid = at.valid, .mirrored = ir_bool(e->ir, false)};
-        if (folds && !ir_is(e->ir, at.valid, 0))
-            fold_indices(e, p, at.index, &places[i]);
-        find_address(e, p, s, at.index, &seen, &places[i]);
+        places[i] = (place){.valid = points[i].valid};
+        find_address(e, p, s, points[i].index, &seen, &places[i]);
     }
 }
 
@@ -222,49 +197,24 @@ static ir_ref times_param(emitter *e, ir_ref value, int param) {
     return ir_fmul(e->ir, value, ir_convert(e->ir, e->type, ir_real_param(e->ir, param)));
 }
 
-static ir_ref negated_if(emitter *e, ir_ref condition, ir_ref value) {
-    return ir_select(e->ir, condition, ir_fneg(e->ir, value), value);
-}
-
-ir_ref port_is_own_mirror(ir_code *ir, ir_ref bin, int64_t length) {
-    ir_ref nyquist = length % 2 ? ir_bool(ir, false) : ir_equals(ir, bin, length / 2);
-    return ir_or(ir, ir_equals(ir, bin, 0), nyquist);
-}
-
 void port_load(emitter *e, const pass *p, point *points, int count) {
     side s = source_side(p);
     place places[MAX_POINTS];
     locate(e, p, s, points, count, places);
     read_all(e, &p->port[s], places, points, count);
-    for (int i = 0; i < count; i++) {
-        ir_ref *im = &points[i].value.im;
-        if (p->port[s].terminal)
-            *im = times_param(e, *im, PARAM_IN_IMAGINARY);
-        *im = negated_if(e, places[i].mirrored, *im);
-        /* These parts never reach a real result, but their rounding errors would. */
-        if (places[i].bin && pass_active_dims(p) == 1)
-            *im = ir_select(e->ir, port_is_own_mirror(e->ir, places[i].bin, p->fold),
-                            ir_real(e->ir, e->type, 0), *im);
-    }
+    for (int i = 0; p->port[s].terminal && i < count; i++)
+        points[i].value.im = times_param(e, points[i].value.im, PARAM_IN_IMAGINARY);
 }
 
-void port_store(emitter *e, const pass *p, int64_t halved, point *points, int count) {
+void port_store(emitter *e, const pass *p, point *points, int count) {
     ir_code *ir = e->ir;
     const port *at = &p->port[sink_side(p)];
     place places[MAX_POINTS];
     locate(e, p, sink_side(p), points, count, places);
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; at->terminal && i < count; i++) {
         cvalue *x = &points[i].value;
-        x->im = negated_if(e, places[i].mirrored, x->im);
-        if (at->terminal)
-            *x = (cvalue){times_param(e, x->re, PARAM_OUT_REAL),
-                          times_param(e, x->im, PARAM_OUT_IMAGINARY)};
-        if (places[i].bin) {
-            /* Such a bin was computed together with its image, which alone is stored. */
-            ir_ref paired = port_is_own_mirror(ir, ir_rem(ir, places[i].bin, halved), halved);
-            ir_ref duplicate = ir_and(ir, places[i].mirrored, paired);
-            places[i].valid = ir_and(ir, places[i].valid, ir_not(ir, duplicate));
-        }
+        *x = (cvalue){times_param(e, x->re, PARAM_OUT_REAL),
+                      times_param(e, x->im, PARAM_OUT_IMAGINARY)};
     }
     int versions = begin_if_aligned(e, at) ? 2 : 1;
     for (int halves = 0; halves < versions; halves++) {

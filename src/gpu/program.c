@@ -1,6 +1,8 @@
 #include "gpu/program.h"
 
 #include "gpu/convolve.h"
+#include "gpu/fold.h"
+#include "gpu/rearrange.h"
 #include "gpu/stage.h"
 
 /* Some rounds of a stage, as points of a port. */
@@ -26,6 +28,7 @@ static ir_ref holds_spare(const stage *s, const site *b) {
 
 static void add_point(transfer *x, const stage *s, const site *b, int r, side at, ir_ref exists) {
     point *added = &x->points[x->count];
+    *added = (point){0};
     stage_indices(s, b, r, port_indexing(&s->t->pass, at), added->index);
     added->valid = ir_and(s->e->ir, exists, port_in_range(s->e, &s->t->pass, added->index));
     x->count++;
@@ -50,6 +53,8 @@ static void list_points(transfer *x, stage *s, int from, int to, side at) {
         add_point(x, s, b, 0, at, holds_spare(s, b));
         x->points[x->count - 1].index[pass_lead(p)] = ir_int(s->e->ir, 0);
     }
+    if (at == FREQ)
+        fold_locate(s->e, p, x->points, x->count);
 }
 
 static void load_from_port(stage *s) {
@@ -57,7 +62,8 @@ static void load_from_port(stage *s) {
     side at = source_side(p);
     transfer x;
     list_points(&x, s, 0, s->rounds, at);
-    port_load(s->e, p, x.points, x.count);
+    (p->port[at].rearranged ? rearranged_load : port_load)(s->e, p, x.points, x.count);
+    fold_after_load(s->e, p, x.points, x.count);
     if (p->conv.is_end[at])
         convolve_weigh(s->e, p, at, x.points, x.regular, x.factors);
     for (int i = 0; i < x.count; i++)
@@ -82,7 +88,8 @@ static void store_to_port(stage *s, int from, int to) {
         x.points[i].value = *x.homes[i];
     if (p->conv.is_end[at])
         convolve_weigh(s->e, p, at, x.points, x.regular, x.factors);
-    port_store(s->e, p, halved_factor(s->t), x.points, x.count);
+    fold_before_store(s->e, halved_factor(s->t), x.points, x.count);
+    (p->port[at].rearranged ? rearranged_store : port_store)(s->e, p, x.points, x.count);
 }
 
 static void move_slot(const stage *s, ir_ref slot, ir_ref condition, cvalue *x, bool store) {

@@ -33,25 +33,21 @@ launch *trial_begin(search *s) {
     return s->trial;
 }
 
-/* Replaces tile i by two that meet in shared memory. */
-static bool split_tile(launch *l, int i, cut at) {
-    pieces two;
-    if (l->count == MAX_TILES || !cut_pass(&l->tiles[i].pass, at, &two))
-        return false;
-    link_layout layout = link_for(&two.parts[1], two.order, TILE, 1);
-    link_all(&two, link_port(&two.parts[1], BUFFER_SHARED, 0), &layout);
-    memmove(&l->tiles[i + 1], &l->tiles[i], (size_t)(l->count++ - i) * sizeof(tile));
-    l->tiles[i].pass = two.parts[0];
-    l->tiles[i + 1].pass = two.parts[1];
-    return true;
+static void link_in_block(pieces *two) {
+    link_layout layout = link_for(&two->parts[1], two->order, TILE, 1);
+    link_all(two, link_port(&two->parts[1], BUFFER_SHARED, 0), &layout);
 }
 
 /* Puts a copy between tile i and the array on one of its sides. */
 static bool stage_side(launch *l, int i, side at) {
-    const pass *p = &l->tiles[i].pass;
-    if (p->conv.is_cut || pass_lead(p) < 0)
+    pieces two;
+    if (l->count == MAX_TILES || !cut_copy(&l->tiles[i].pass, at, &two))
         return false;
-    return split_tile(l, i, (cut){at == TIME ? 0 : p->count, 1});
+    link_in_block(&two);
+    memmove(&l->tiles[i + 1], &l->tiles[i], (size_t)(l->count++ - i) * sizeof(tile));
+    l->tiles[i].pass = two.parts[0];
+    l->tiles[i + 1].pass = two.parts[1];
+    return true;
 }
 
 /* Rader's order is no order in which to touch device memory. */
@@ -68,22 +64,43 @@ static bool stage_scattered_rows(launch *l, int i) {
     return true;
 }
 
-bool trial_add_chain(search *s, const pass *p, recipe r) {
-    launch *l = s->trial;
-    if (lane_bytes(p, r) * (double)pass_lanes(p, TILE) > s->device->shared_per_block ||
-        l->count == MAX_TILES)
+static bool add_tile(launch *l, const pass *p, method how, int64_t length) {
+    if (l->count == MAX_TILES)
         return false;
     int i = l->count++;
     l->tiles[i].pass = *p;
-    if (r.smooth > 1) {
-        /* The blocks of a cluster address each other by whole dimensions. */
-        if (l->cluster > 1 || !split_tile(l, i, (cut){pass_lead(p), r.smooth}))
+    if (how != DIRECT)
+        pass_convolve(&l->tiles[i].pass, how, length);
+    return how != RADER || stage_scattered_rows(l, i);
+}
+
+static int second_active_dim(const pass *p) {
+    int d = pass_lead(p) + 1;
+    while (!p->dims[d].active)
+        d++;
+    return d;
+}
+
+bool trial_add_chain(search *s, const pass *p, recipe r) {
+    launch *l = s->trial;
+    if (lane_bytes(p, r) * (double)pass_lanes(p, TILE) > s->device->shared_per_block)
+        return false;
+    if (r.smooth == 1 && !p->separable)
+        return add_tile(l, p, r.method, r.length);
+    /* The blocks of a cluster address each other by whole dimensions. */
+    pieces two;
+    cut at = p->separable ? (cut){second_active_dim(p), 1} : (cut){pass_lead(p), r.smooth};
+    if (l->cluster > 1 || !cut_pass(p, at, &two))
+        return false;
+    link_in_block(&two);
+    for (int i = 0; i < two.count; i++) {
+        const pass *part = &two.parts[i];
+        bool convolved = i != p->reversed;
+        if (p->separable ? !trial_add_chain(s, part, best_recipe(s, part))
+                         : !add_tile(l, part, convolved ? r.method : DIRECT, r.length))
             return false;
-        i += !p->reversed;
     }
-    if (r.method != DIRECT)
-        pass_convolve(&l->tiles[i].pass, r.method, r.length);
-    return r.method != RADER || stage_scattered_rows(l, i);
+    return true;
 }
 
 static void copy_launch(launch *to, const launch *from) {

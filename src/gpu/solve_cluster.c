@@ -69,7 +69,7 @@ static void try_cluster(search *s, const pass *group, cut at, int blocks) {
 void solve_cluster(search *s, const pass *p) {
     enum { CUTS = 6 };
     int most = s->device->max_cluster;
-    double bytes = (double)pass_points(p) * complex_bytes(p) / (p->fold ? 2 : 1);
+    double bytes = pass_lane_bytes(p);
     double capacity = (double)most * s->device->shared_per_block;
     cut cuts[CUTS];
     int count = most > 1 && bytes <= capacity ? rank_cuts(s, p, rough_tile_cost, cuts, CUTS) : 0;

@@ -38,12 +38,12 @@ static void try_ring(search *s, const pass *chunk, cut at, double tile_bytes) {
     pieces cut_up;
     if (!cut_pass(chunk, at, &cut_up))
         return;
-    link_layout layout =
-        link_for(&cut_up.parts[1], cut_up.order, CHUNK, 128 / complex_bytes(chunk));
+    int bytes = link_element_bytes(&cut_up.parts[1]);
+    link_layout layout = link_for(&cut_up.parts[1], cut_up.order, CHUNK, 128 / bytes);
     link_all(&cut_up, link_port(&cut_up.parts[1], BUFFER_RING, 0), &layout);
     ring_layout *ring = &trial_begin(s)->ring;
     ring->offset = s->workspace_used;
-    ring->slot_bytes = round_up(layout.size * complex_bytes(chunk), WORKSPACE_ALIGNMENT);
+    ring->slot_bytes = round_up(layout.size * bytes, WORKSPACE_ALIGNMENT);
     for (int i = 0; i < cut_up.count; i++)
         if (!add_part(s, &cut_up.parts[i], tile_bytes))
             return;
@@ -52,7 +52,7 @@ static void try_ring(search *s, const pass *chunk, cut at, double tile_bytes) {
 
 void solve_ring(search *s, const pass *p) {
     enum { CUTS = 4 };
-    double bytes = (double)pass_points(p) * complex_bytes(p) / (p->fold ? 2 : 1);
+    double bytes = pass_lane_bytes(p);
     double cache = (double)s->device->l2_bytes, shared = s->device->shared_per_block;
     cut cuts[CUTS];
     int count = bytes <= cache ? rank_cuts(s, p, rough_tile_cost, cuts, CUTS) : 0;

@@ -33,6 +33,9 @@ static bool as_convolution(const pass *p, pass *out) {
     if (p->conv.method != DIRECT || pass_active_dims(p) != 1 || pass_done(p) > 1 ||
         largest_prime_factor(pass_points(p)) <= largest_direct_prime(p->precision))
         return false;
+    /* Its factors take over the time weights, which a rearranged axis may still need. */
+    if (p->port[TIME].rearranged && p->dims[pass_lead(p)].weight[TIME] > 1)
+        return false;
     *out = *p;
     pass_convolve(out, BLUESTEIN, bluestein_length(p));
     return true;
@@ -93,11 +96,12 @@ static bool same_array(const port *a, const port *b, trip_rules rules) {
 }
 
 /* The first part writes where the last one's results go, and the rest work in place there. */
-static bool link_in_sink(pieces *cut_up, trip_rules rules) {
+static bool link_in_sink(const pass *whole, pieces *cut_up, trip_rules rules) {
     const pass *first = &cut_up->parts[0], *last = &cut_up->parts[cut_up->count - 1];
     side sink = sink_side(last);
     port array = last->port[sink];
-    if (array.real || array.stored != last->precision || last->fold || last->conv.is_end[sink])
+    bool same_elements = whole->separable || !(array.real || last->fold || last->conv.is_end[sink]);
+    if (!same_elements || array.stored != last->precision)
         return false;
     link_layout layout = link_like(last, sink);
     array.terminal = false;
@@ -108,9 +112,10 @@ static bool link_in_sink(pieces *cut_up, trip_rules rules) {
 
 static bool link_in_workspace(search *s, pieces *cut_up) {
     const pass *consumer = &cut_up->parts[1];
-    link_layout layout = link_for(consumer, cut_up->order, CHUNK, 128 / complex_bytes(consumer));
+    link_layout layout =
+        link_for(consumer, cut_up->order, CHUNK, 128 / link_element_bytes(consumer));
     link_all(cut_up, link_port(consumer, BUFFER_WORK, s->workspace_used), &layout);
-    s->workspace_used += round_up(layout.size * complex_bytes(consumer), WORKSPACE_ALIGNMENT);
+    s->workspace_used += round_up(layout.size * link_element_bytes(consumer), WORKSPACE_ALIGNMENT);
     return s->workspace_used <= s->workspace_limit;
 }
 
@@ -138,7 +143,7 @@ static launch *plan_cut(search *s, const pass *p, cut at, trip_rules rules, doub
     pieces cut_up;
     int64_t used = s->workspace_used;
     launch *plan = NULL;
-    if (cut_pass(p, at, &cut_up) && (link_in_sink(&cut_up, rules) ||
+    if (cut_pass(p, at, &cut_up) && (link_in_sink(p, &cut_up, rules) ||
                                      (rules.links_in_workspace && link_in_workspace(s, &cut_up))))
         plan = plan_parts(s, &cut_up, rules, budget);
     s->workspace_used = used;

@@ -13,8 +13,8 @@ int twiddles_loaded(int radix, int64_t bins, int complex_bytes) {
 }
 
 /* Entry `index` of the table of exp(-2 pi i step j / order). */
-static cvalue look_up(emitter *e, int64_t step, ir_ref index, int64_t order) {
-    int64_t entries = ir_at(e->ir, index)->high + 1, offset = 0;
+static cvalue look_up(emitter *e, int64_t step, ir_ref index, int64_t entries, int64_t order) {
+    int64_t offset = 0;
     table_key key = {TABLE_TWIDDLES, {order, step, entries}};
     void *row = tables_claim(&e->tables, key, entries * emit_complex_bytes(e), &offset);
     const root_table *roots = row ? tables_roots(&e->tables, order) : NULL;
@@ -28,22 +28,38 @@ static cvalue combine(emitter *e, cvalue a, cvalue b, bool loads_only) {
     return loads_only ? a : c_mul(e->ir, a, b);
 }
 
-static cvalue power(emitter *e, int64_t step, ir_ref bin, int64_t order, bool loads_only) {
-    int64_t bins = ir_at(e->ir, bin)->high + 1;
-    if (bins <= LONGEST_ROW)
-        return look_up(e, step, bin, order);
-    int64_t fine = (int64_t)1 << (ilogb((double)bins) / 2 + 1);
-    cvalue low = look_up(e, step, ir_rem(e->ir, bin, fine), order);
-    return combine(e, low, look_up(e, step * fine, ir_div(e->ir, bin, fine), order), loads_only);
+/* For an index below `entries`. */
+static cvalue power(emitter *e, int64_t step, ir_ref index, int64_t entries, int64_t order,
+                    bool loads_only) {
+    if (entries <= LONGEST_ROW)
+        return look_up(e, step, index, entries, order);
+    int64_t fine = (int64_t)1 << (ilogb((double)entries) / 2 + 1);
+    cvalue low = look_up(e, step, ir_rem(e->ir, index, fine), fine, order);
+    cvalue high =
+        look_up(e, step * fine, ir_div(e->ir, index, fine), (entries - 1) / fine + 1, order);
+    return combine(e, low, high, loads_only);
+}
+
+static ir_ref clamped(ir_code *ir, ir_ref index, int64_t entries) {
+    return ir_max(ir, ir_min(ir, index, ir_int(ir, entries - 1)), ir_int(ir, 0));
+}
+
+cvalue emit_root(emitter *e, ir_ref index, int64_t entries, int64_t order) {
+    return power(e, 1, clamped(e->ir, index, entries), entries, order, false);
+}
+
+static cvalue bin_power(emitter *e, int64_t step, ir_ref bin, int64_t order, bool loads_only) {
+    return power(e, step, bin, ir_at(e->ir, bin)->high + 1, order, loads_only);
 }
 
 /* Two short rows, each of which neighbouring threads read in order, replace one long one. */
 static cvalue twiddle(emitter *e, int t, settled bin, int radix, bool loads_only) {
     int64_t bins = bin.done * bin.inner_values, order = bins * radix;
     if (bin.done == 1 || bin.inner_values == 1 || bins <= LONGEST_JOINT_ROW)
-        return power(e, t, ir_add_scaled(e->ir, bin.outer, bin.inner, bin.done), order, loads_only);
-    cvalue outer = power(e, t, bin.outer, order, loads_only);
-    return combine(e, outer, power(e, t * bin.done, bin.inner, order, loads_only), loads_only);
+        return bin_power(e, t, ir_add_scaled(e->ir, bin.outer, bin.inner, bin.done), order,
+                         loads_only);
+    cvalue outer = bin_power(e, t, bin.outer, order, loads_only);
+    return combine(e, outer, bin_power(e, t * bin.done, bin.inner, order, loads_only), loads_only);
 }
 
 void emit_twiddles(emitter *e, int radix, settled bin, cvalue *w) {

@@ -18,6 +18,9 @@ void emit_twiddles(emitter *e, int radix, settled bin, cvalue *w);
 /* Up to this radix, the turn of a convolution keeps its twiddles for the way back. */
 enum { KEPT_TWIDDLE_RADIX = 10 };
 
+/* exp(-2 pi i index / order), or any finite value unless 0 <= index < entries. */
+cvalue emit_root(emitter *e, ir_ref index, int64_t entries, int64_t order);
+
 /* Starts the first few loads of emit_twiddles, for a caller that is about to wait. */
 void preload_twiddles(emitter *e, int radix, settled bin);
 

@@ -27,7 +27,7 @@ static const struct {
 static const char *const fixed[IR_OP_COUNT] =
     {/* A release to the cluster would wait for all of the SM's stores to device memory. */
      [IR_CLUSTER_ARRIVE] = "fence.acq_rel.cta;\n\tbarrier.cluster.arrive.relaxed.aligned",
-      [IR_AWAIT_PREVIOUS] = "griddepcontrol.wait",
+     [IR_AWAIT_PREVIOUS] = "griddepcontrol.wait",
      [IR_ADMIT_FOLLOWING] = "griddepcontrol.launch_dependents"};
 
 const char *ptx_type_name(ir_type type) { return types[type].name; }

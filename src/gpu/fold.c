@@ -1,0 +1,57 @@
+#include "gpu/fold.h"
+
+ir_ref is_own_mirror(ir_code *ir, ir_ref bin, int64_t length) {
+    ir_ref nyquist = length % 2 ? ir_bool(ir, false) : ir_equals(ir, bin, length / 2);
+    return ir_or(ir, ir_equals(ir, bin, 0), nyquist);
+}
+
+static void locate(emitter *e, const pass *p, point *at) {
+    ir_code *ir = e->ir;
+    ir_ref *index = at->index;
+    int lead = pass_lead(p);
+    at->bin = ir_add_scaled(ir, port_outer_index(e, p, FREQ, index), index[lead], pass_done(p));
+    at->mirrored = ir_not(ir, ir_below(ir, at->bin, p->fold / 2 + 1));
+    index[lead] = ir_min(ir, at->bin, ir_sub(ir, ir_int(ir, p->fold), at->bin));
+    for (int d = lead + 1; d < p->count; d++) {
+        if (p->dims[d].active) {
+            ir_ref negative = ir_sub(ir, ir_int(ir, p->dims[d].n), index[d]);
+            index[d] = ir_select(ir, at->mirrored, ir_rem(ir, negative, p->dims[d].n), index[d]);
+        }
+    }
+}
+
+void fold_locate(emitter *e, const pass *p, point *points, int count) {
+    /* Bluestein's algorithm on a whole real axis has only the stored bins. */
+    bool folds = p->fold && (p->conv.method != BLUESTEIN || p->halved);
+    for (int i = 0; folds && i < count; i++)
+        if (!ir_is(e->ir, points[i].valid, 0))
+            locate(e, p, &points[i]);
+}
+
+static void conjugate_if_mirrored(ir_code *ir, point *at) {
+    at->value.im = ir_select(ir, at->mirrored, ir_fneg(ir, at->value.im), at->value.im);
+}
+
+void fold_after_load(emitter *e, const pass *p, point *points, int count) {
+    for (point *at = points; at < points + count; at++) {
+        if (!at->bin)
+            continue;
+        conjugate_if_mirrored(e->ir, at);
+        /* These parts never reach a real result, but their rounding errors would. */
+        if (pass_active_dims(p) == 1)
+            at->value.im = ir_select(e->ir, is_own_mirror(e->ir, at->bin, p->fold),
+                                     ir_real(e->ir, e->type, 0), at->value.im);
+    }
+}
+
+void fold_before_store(emitter *e, int64_t halved, point *points, int count) {
+    ir_code *ir = e->ir;
+    for (point *at = points; at < points + count; at++) {
+        if (!at->bin)
+            continue;
+        conjugate_if_mirrored(ir, at);
+        /* Such a bin was computed together with its image, which alone is stored. */
+        ir_ref paired = is_own_mirror(ir, ir_rem(ir, at->bin, halved), halved);
+        at->valid = ir_and(ir, at->valid, ir_not(ir, ir_and(ir, at->mirrored, paired)));
+    }
+}
