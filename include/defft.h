@@ -92,6 +92,14 @@ typedef enum {
     DEFFT_DEVICE /* the GPU of the current CUDA context: device, managed or mapped pinned memory */
 } defft_memory;
 
+/* On a GPU, a contiguous 1D length with a prime factor above 13 can use kernels that lengths share.
+ * That spares a compile for each new length, but runs slower. */
+typedef enum {
+    DEFFT_PLAN_AUTO,       /* shares them in problems of at most 2^20 points */
+    DEFFT_PLAN_QUICK,      /* always */
+    DEFFT_PLAN_SPECIALISED /* never */
+} defft_planning;
+
 /* Strides count elements of their own array: complex elements, or real numbers on a real side. */
 typedef struct {
     int64_t length; /* of the real side; the complex side of a real axis has length / 2 + 1 */
@@ -119,7 +127,8 @@ typedef struct {
     int32_t out_offsets;     /* likewise for out_stride */
     int32_t threads;         /* of a host plan; 0: one for each available core */
     int64_t workspace_limit; /* bytes; DEFFT_NO_LIMIT by default */
-    int64_t orthogonalize;   /* a defft_orthogonalize */
+    defft_orthogonalize orthogonalize;
+    defft_planning planning;
 } defft_problem;
 
 #define DEFFT_NO_LIMIT INT64_MAX

@@ -96,6 +96,7 @@ defft_status problem_canonical(const defft_problem *described, problem *canonica
                            .in_listed = d.in_offsets,
                            .out_listed = d.out_offsets,
                            .threads = d.memory == DEFFT_HOST ? d.threads : 0,
+                           .planning = d.memory == DEFFT_DEVICE ? d.planning : DEFFT_PLAN_AUTO,
                            .workspace_limit = d.workspace_limit};
     if (d.kind == DEFFT_R2R)
         take_trig(&d, canonical);

@@ -17,6 +17,7 @@ static const char *const kinds[] = {"c2c", "r2c", "c2r", "r2r", NULL};
 static const char *const suffixes[] = {"b",    "",     "dct1", "dct2", "dct3", "dct4",
                                        "dst1", "dst2", "dst3", "dst4", NULL};
 static const char *const orthogonalizes[] = {"norm", "yes", "no", NULL};
+static const char *const plannings[] = {"auto", "quick", "specialised", NULL};
 static const char *const directions[] = {"forward", "inverse", NULL};
 static const char *const memories[] = {"host", "device", NULL};
 static const char *const norms[] = {"backward", "ortho", "forward", "none", NULL};
@@ -115,12 +116,10 @@ static bool read_option(const char *word, reader *r) {
         return r->has_out_type = read_name(word, types, &p->out_type);
     if (skip(&word, "norm="))
         return read_name(word, norms, &p->norm);
-    if (skip(&word, "orthogonalize=")) {
-        unsigned choice = 0;
-        bool valid = read_name(word, orthogonalizes, &choice);
-        p->orthogonalize = choice;
-        return valid;
-    }
+    if (skip(&word, "orthogonalize="))
+        return read_name(word, orthogonalizes, &p->orthogonalize);
+    if (skip(&word, "planning="))
+        return read_name(word, plannings, &p->planning);
     if (skip(&word, "scale="))
         return read_real(word, &p->scale);
     if (skip(&word, "workspace="))
@@ -228,6 +227,8 @@ static void write_options(const defft_problem *p, text *out) {
              p->out_offsets ? " out_offsets" : "");
     if (p->memory != usual.memory)
         text_add(out, " %s", memories[p->memory]);
+    if (p->planning != usual.planning)
+        text_add(out, " planning=%s", plannings[p->planning]);
     if (p->threads != usual.threads)
         text_add(out, " threads=%d", p->threads);
     if (p->workspace_limit != usual.workspace_limit)

@@ -35,7 +35,7 @@ typedef struct {
      * those axes may have n = 1, which scales. */
     int32_t trig[DEFFT_MAX_AXES];
     int32_t orthogonal;
-    int32_t unused;
+    int32_t planning; /* a defft_planning; 0 on the host */
 } problem;
 
 /* One execution of a problem, for either back end. */

@@ -29,6 +29,7 @@ defft_status check_fields(const defft_problem *d) {
     TRY(check_range("in_offsets", d->in_offsets, 0, 1));
     TRY(check_range("out_offsets", d->out_offsets, 0, 1));
     TRY(check_range("threads", d->threads, 0, INT32_MAX));
+    TRY(check_range("planning", d->planning, DEFFT_PLAN_AUTO, DEFFT_PLAN_SPECIALISED));
     TRY(check_range("orthogonalize", d->orthogonalize, 0, DEFFT_ORTHOGONALIZE_NO));
     for (int i = 0; i < d->rank; i++)
         if (d->axes[i].transform < DEFFT_BATCH || d->axes[i].transform > DEFFT_DST4)

@@ -18,7 +18,7 @@ TEST(notation_reads_back) {
         "r2c 10b,32,31 f64 out=bf16 inverse norm=ortho scale=0.1 inplace",
         "c2r 3b:0:-9,8 forward scale=0.30000000000000004 in_offsets out_offsets",
         "r2r 4dst3,5b,8dct2 inverse orthogonalize=no",
-        "c2c 8 host threads=3 workspace=0",
+        "c2c 8 host planning=quick threads=3 workspace=0",
     };
     for (size_t i = 0; i < sizeof lines / sizeof *lines; i++) {
         defft_problem described = parsed(lines[i]);
@@ -102,6 +102,7 @@ TEST(equal_problems_have_one_form) {
                               {"c2c 6b,8", "c2c 8:1:1,3b:8:8,2b:24:24 threads=5"},
                               {"c2c 4,8", "c2c 8:1:1,4:8:8"},
                               {"r2c 4,1", "r2c 4,1:5:7"},
+                              {"c2c 8 host", "c2c 8 host planning=quick"},
                               {"c2c 0b,8", "c2c 3b,0b,8"},
                               {"c2c 5b,8 in_offsets", "c2c 5b:123:8,8 in_offsets"}};
     for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++) {
