@@ -11,7 +11,11 @@ module defft
         enumerator :: DEFFT_OK, DEFFT_INVALID_ARGUMENT, DEFFT_OVERLAP, DEFFT_OUT_OF_MEMORY, &
                       DEFFT_WORKSPACE_LIMIT, DEFFT_NO_GPU, DEFFT_WRONG_CONTEXT, &
                       DEFFT_DRIVER_ERROR, DEFFT_INTERNAL_ERROR
-        enumerator :: DEFFT_C2C = 0, DEFFT_R2C, DEFFT_C2R
+        enumerator :: DEFFT_C2C = 0, DEFFT_R2C, DEFFT_C2R, DEFFT_R2R
+        enumerator :: DEFFT_BATCH = 0, DEFFT_FOURIER, DEFFT_DCT1, DEFFT_DCT2, DEFFT_DCT3, &
+                      DEFFT_DCT4, DEFFT_DST1, DEFFT_DST2, DEFFT_DST3, DEFFT_DST4
+        enumerator :: DEFFT_ORTHOGONALIZE_BY_NORM = 0, DEFFT_ORTHOGONALIZE_YES, &
+                      DEFFT_ORTHOGONALIZE_NO
         enumerator :: DEFFT_FORWARD = 0, DEFFT_INVERSE
         enumerator :: DEFFT_F32 = 0, DEFFT_F64, DEFFT_F16, DEFFT_BF16, DEFFT_I8, DEFFT_U8, &
                       DEFFT_I16, DEFFT_U16, DEFFT_I32
@@ -30,7 +34,7 @@ module defft
         type(defft_axis) :: axes(DEFFT_MAX_AXES)
         real(c_double) :: scale
         integer(c_int32_t) :: in_place, in_offsets, out_offsets, threads
-        integer(c_int64_t) :: workspace_limit
+        integer(c_int64_t) :: workspace_limit, orthogonalize
     end type
 
     ! Set size to c_sizeof of the variable, here and in defft_plan_info.

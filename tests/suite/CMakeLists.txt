@@ -3,7 +3,7 @@ find_library(FFTW_STATIC libfftw3.a REQUIRED)
 find_library(FFTW_LONG_STATIC libfftw3l.a REQUIRED)
 
 add_library(suite STATIC dense.c devices.c fenced.c generate.c guarded_run.c impulses.c pool.c
-                         random_problem.c reference.c side.c target.c trial.c)
+                         random_problem.c reference.c side.c target.c trial.c trig.c)
 target_link_libraries(suite PUBLIC emulator ${FFTW_STATIC} ${FFTW_LONG_STATIC})
 
 add_executable(defft-check check_main.c)

@@ -17,6 +17,7 @@ static const char usage[] =
     "  --random COUNT    random problems of up to --max-points P (100000)\n"
     "  --lengths A-B     each PROBLEM with N as each length; without one, every kind in f32 and "
     "f64\n"
+    "  --kind K          only c2c, r2c, c2r or r2r in those two\n"
     "  --huge            problems past 2^31 elements, one at a time\n"
     "  --seed S          of the problems, the data and the emulator's schedule (0)\n"
     "  --impulses        check by impulses, as is usual past 2^26 points\n"
@@ -86,6 +87,11 @@ static void read_value(request *r, int letter) {
         else if (!r->model.target.device)
             stop(optarg, "unknown; see --help");
         break;
+    case 'k':
+        r->model.problem.kind =
+            (defft_kind)choice((const char *const[]){"c2c", "r2c", "c2r", "r2r", NULL});
+        r->vary |= KEEP_KIND;
+        break;
     case 'p':
         r->model.target.steering.prefer |= 1U << choice(way_names);
         break;
@@ -128,14 +134,17 @@ static void read_value(request *r, int letter) {
 }
 
 static void read_options(request *r, int argc, char **argv) {
-    static const struct option options[] = {
-        {"on", 1, 0, 'o'},         {"device", 1, 0, 'd'},    {"prefer", 1, 0, 'p'},
-        {"variant", 1, 0, 'n'},    {"seed", 1, 0, 's'},      {"random", 1, 0, 'r'},
-        {"max-points", 1, 0, 'm'}, {"lengths", 1, 0, 'l'},   {"jobs", 1, 0, 'j'},
-        {"seconds", 1, 0, 'S'},    {"timeout", 1, 0, 't'},   {"ptx", 1, 0, 'x'},
-        {"help", 0, 0, 'h'},       {"vary", 0, 0, 'V'},      {"huge", 0, 0, 'H'},
-        {"impulses", 0, 0, 'i'},   {"verbose", 0, 0, 'v'},   {"explain", 0, 0, 'e'},
-        {"counts", 0, 0, 'c'},     {"plan-only", 0, 0, 'P'}, {0}};
+    static const struct option options[] = {{"on", 1, 0, 'o'},         {"device", 1, 0, 'd'},
+                                            {"prefer", 1, 0, 'p'},     {"variant", 1, 0, 'n'},
+                                            {"seed", 1, 0, 's'},       {"random", 1, 0, 'r'},
+                                            {"max-points", 1, 0, 'm'}, {"lengths", 1, 0, 'l'},
+                                            {"jobs", 1, 0, 'j'},       {"seconds", 1, 0, 'S'},
+                                            {"timeout", 1, 0, 't'},    {"ptx", 1, 0, 'x'},
+                                            {"kind", 1, 0, 'k'},       {"help", 0, 0, 'h'},
+                                            {"vary", 0, 0, 'V'},       {"huge", 0, 0, 'H'},
+                                            {"impulses", 0, 0, 'i'},   {"verbose", 0, 0, 'v'},
+                                            {"explain", 0, 0, 'e'},    {"counts", 0, 0, 'c'},
+                                            {"plan-only", 0, 0, 'P'},  {0}};
     for (int letter; (letter = getopt_long(argc, argv, "hv", options, NULL)) != -1;) {
         r->vary |= letter == 'V' ? VARY_STEERING : 0;
         r->huge |= letter == 'H';

@@ -49,13 +49,33 @@ defft_status add_described(trial_list *list, trial model, unsigned vary, const c
     return status;
 }
 
+static defft_kind last_kind(const trial *model, unsigned vary) {
+    return vary & KEEP_KIND ? model->problem.kind : DEFFT_C2R;
+}
+
 void add_random(trial_list *list, trial model, unsigned vary, int64_t count, int64_t most_points) {
     random_source random = {model.seed};
+    defft_kind last = last_kind(&model, vary), first = vary & KEEP_KIND ? last : DEFFT_C2C;
     for (int64_t i = 0; i < count; i++) {
-        model.problem = random_problem(&random, most_points);
+        defft_kind kind = (defft_kind)random_between(&random, first, last);
+        model.problem = random_problem(&random, kind, most_points);
         if (trial_takes_impulses(&model))
             model.problem.in_offsets = model.problem.out_offsets = 0;
         model.seed = random_between(&random, 0, 999999);
+        add_trial(list, model, vary);
+    }
+}
+
+static void add_length(trial_list *list, trial model, unsigned vary, random_source *random) {
+    defft_problem *p = &model.problem;
+    defft_axis *axis = &p->axes[1];
+    int64_t last = p->kind == DEFFT_R2R ? DEFFT_DST4 : DEFFT_FOURIER;
+    if (p->kind == DEFFT_R2R)
+        axis->transform = axis->length > 1 ? DEFFT_DCT1 : DEFFT_DCT2;
+    for (; axis->transform <= last; axis->transform++) {
+        p->direction = random_one_in(random, 2) ? DEFFT_FORWARD : DEFFT_INVERSE;
+        p->norm = random_one_in(random, 2) ? DEFFT_NORM_BACKWARD : DEFFT_NORM_ORTHO;
+        model.seed = random_between(random, 0, 999999);
         add_trial(list, model, vary);
     }
 }
@@ -64,13 +84,12 @@ void add_lengths(trial_list *list, trial model, unsigned vary, int64_t first, in
                  defft_type precision) {
     enum { LEAST_POINTS = 256 };
     random_source random = {model.seed};
+    defft_kind final = last_kind(&model, vary);
     for (int64_t n = first; n <= last; n++)
-        for (defft_kind kind = DEFFT_C2C; kind <= DEFFT_C2R; kind++) {
+        for (defft_kind kind = vary & KEEP_KIND ? final : DEFFT_C2C; kind <= final; kind++) {
             defft_problem *p = &model.problem;
             *p = defft_batch_1d(kind, n, max64(2, LEAST_POINTS / n), DEFFT_DEVICE);
             p->precision = p->in_type = p->out_type = precision;
-            p->direction = random_one_in(&random, 2) ? DEFFT_FORWARD : DEFFT_INVERSE;
-            model.seed = random_between(&random, 0, 999999);
-            add_trial(list, model, vary);
+            add_length(list, model, vary, &random);
         }
 }

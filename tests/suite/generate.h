@@ -5,11 +5,12 @@
 #include "suite/pool.h"
 #include "support/random.h"
 
-/* A valid problem of any kind, type, shape and layout, with at most `most_points` points. */
-defft_problem random_problem(random_source *random, int64_t most_points);
+/* A valid problem of any type, shape and layout, with at most `most_points` points. */
+defft_problem random_problem(random_source *random, defft_kind kind, int64_t most_points);
 
-/* What to draw afresh for each trial. Steering that the model names is kept. */
-enum { VARY_STEERING = 1, VARY_DEVICE = 2 };
+/* What to draw afresh for each trial. Steering that the model names is kept, and with KEEP_KIND so
+ * is the kind of its problem. */
+enum { VARY_STEERING = 1, VARY_DEVICE = 2, KEEP_KIND = 4 };
 
 void add_trial(trial_list *list, trial model, unsigned vary);
 
@@ -19,7 +20,8 @@ defft_status add_described(trial_list *list, trial model, unsigned vary, const c
 
 void add_random(trial_list *list, trial model, unsigned vary, int64_t count, int64_t most_points);
 
-/* Each length in each kind, in a random direction and the given precision. */
+/* Each length in each kind, and for R2R each cosine and sine transform, in a random direction and
+ * the given precision. */
 void add_lengths(trial_list *list, trial model, unsigned vary, int64_t first, int64_t last,
                  defft_type precision);
 

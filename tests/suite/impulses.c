@@ -6,6 +6,7 @@
 #include "suite/reference.h"
 #include "suite/side.h"
 #include "suite/trial.h"
+#include "suite/trig.h"
 #include "support/random.h"
 #include "support/storage.h"
 
@@ -102,7 +103,12 @@ static long double complex kernel_entry(const probe *p, int64_t from, int64_t to
         int64_t j = from % p->in.lengths[axis], k = to % p->out.lengths[axis];
         if (p->problem->kind == DEFFT_C2R && axis == p->full.rank - 1)
             weight = bin_weight(j, n);
-        turns += (long double)(int64_t)((__int128)j * k % n) / n;
+        if (p->problem->kind == DEFFT_R2R) {
+            trig_axis trig = trig_axis_of(p->problem, p->full.transforms[axis], n);
+            weight *= trig_entry(&trig, j, k);
+        } else {
+            turns += (long double)(int64_t)((__int128)j * k % n) / n;
+        }
         from /= p->in.lengths[axis];
         to /= p->out.lengths[axis];
     }

@@ -44,6 +44,17 @@ static void draw_shape(defft_problem *p, random_source *random, int64_t most_poi
     }
 }
 
+static void draw_trig_kinds(defft_problem *p, random_source *random) {
+    for (defft_axis *axis = p->axes; axis < p->axes + p->rank; axis++) {
+        if (!axis->transform)
+            continue;
+        axis->transform =
+            random_between(random, axis->length > 1 ? DEFFT_DCT1 : DEFFT_DCT2, DEFFT_DST4);
+    }
+    if (random_one_in(random, 4))
+        p->orthogonalize = random_between(random, DEFFT_ORTHOGONALIZE_YES, DEFFT_ORTHOGONALIZE_NO);
+}
+
 static void draw_types(defft_problem *p, random_source *random) {
     p->precision = random_one_in(random, 3) ? DEFFT_F64 : DEFFT_F32;
     p->in_type = p->out_type = p->precision;
@@ -75,7 +86,7 @@ static style draw_style(const defft_problem *p, random_source *random) {
 static int real_axis_of(const defft_problem *p) {
     int found = -1;
     for (int i = 0; i < p->rank; i++)
-        found = p->kind != DEFFT_C2C && p->axes[i].transform ? i : found;
+        found = has_real_axis(p) && p->axes[i].transform ? i : found;
     return found;
 }
 
@@ -170,9 +181,8 @@ static void draw_layout(defft_problem *p, random_source *random) {
     p->out_offsets = lists >> 1;
 }
 
-defft_problem random_problem(random_source *random, int64_t most_points) {
-    defft_problem p = defft_array((defft_kind)random_between(random, DEFFT_C2C, DEFFT_C2R), 0, NULL,
-                                  0, DEFFT_DEVICE);
+defft_problem random_problem(random_source *random, defft_kind kind, int64_t most_points) {
+    defft_problem p = defft_array(kind, 0, NULL, 0, DEFFT_DEVICE);
     p.direction = (defft_direction)random_between(random, DEFFT_FORWARD, DEFFT_INVERSE);
     p.norm = (defft_norm)random_between(random, DEFFT_NORM_BACKWARD, DEFFT_NORM_NONE);
     if (random_one_in(random, 6))
@@ -180,6 +190,8 @@ defft_problem random_problem(random_source *random, int64_t most_points) {
     if (random_one_in(random, 4))
         p.threads = (int32_t)random_between(random, 1, 5);
     draw_shape(&p, random, most_points);
+    if (kind == DEFFT_R2R)
+        draw_trig_kinds(&p, random);
     draw_types(&p, random);
     draw_layout(&p, random);
     if (random_one_in(random, 8))

@@ -1,13 +1,24 @@
 #include "suite/reference.h"
 
 #include "suite/side.h"
+#include "suite/trig.h"
 #include "support/allocate.h"
 
 #include <fftw3.h>
 #include <math.h>
 
+/* The length of the complex DFT that an axis amounts to. */
+static int64_t period_of(const defft_problem *p, const defft_axis *axis) {
+    if (axis->transform == DEFFT_BATCH)
+        return 1;
+    return p->kind == DEFFT_R2R ? trig_axis_of(p, axis->transform, axis->length).period
+                                : axis->length;
+}
+
 long double reference_scale(const defft_problem *p) {
-    long double points = (long double)full_side(p).member_elements;
+    long double points = 1;
+    for (int i = 0; i < p->rank; i++)
+        points *= period_of(p, &p->axes[i]);
     bool forward = p->direction == DEFFT_FORWARD;
     switch (p->norm) {
     case DEFFT_NORM_BACKWARD:
@@ -59,6 +70,8 @@ static void run_fftw(const side *full, int sign, double *narrow, long double *wi
 }
 
 long double *reference_transform(const defft_problem *p, const double *input) {
+    if (p->kind == DEFFT_R2R)
+        return trig_reference(p, input);
     side full = full_side(p), out = output_side(p);
     double *narrow = as_complex(p, &full, input);
     long double *wide = NULL;
@@ -114,9 +127,13 @@ double error_factor(const error_pool *pool, const defft_problem *p) {
 
 double error_bound(const defft_problem *p) {
     enum { LARGEST_DIRECT_PRIME = 13 };
-    int64_t rest = full_side(p).member_elements;
-    for (int factor = 2; factor <= LARGEST_DIRECT_PRIME; factor++)
-        while (rest % factor == 0)
-            rest /= factor;
-    return rest == 1 ? 1.5 : 3;
+    for (int i = 0; i < p->rank; i++) {
+        int64_t rest = period_of(p, &p->axes[i]);
+        for (int factor = 2; factor <= LARGEST_DIRECT_PRIME; factor++)
+            while (rest % factor == 0)
+                rest /= factor;
+        if (rest > 1)
+            return 3;
+    }
+    return 1.5;
 }

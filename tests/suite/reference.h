@@ -5,7 +5,8 @@
 
 #include "defft.h"
 
-/* NumPy's result, from FFTW in a higher precision than the problem's. The caller frees it. */
+/* NumPy's or SciPy's result, from FFTW in a higher precision than the problem's. The caller frees
+ * it. */
 long double *reference_transform(const defft_problem *p, const double *input);
 
 long double reference_scale(const defft_problem *p);

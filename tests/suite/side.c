@@ -3,16 +3,17 @@
 #include "base/integer.h"
 #include "support/allocate.h"
 
-static void take_axes(side *s, const defft_problem *p, bool input, int transform) {
+static void take_axes(side *s, const defft_problem *p, bool input, bool transformed) {
     for (const defft_axis *axis = p->axes; axis < p->axes + p->rank; axis++)
-        if (axis->transform == transform) {
+        if ((axis->transform != DEFFT_BATCH) == transformed) {
+            s->transforms[s->rank] = axis->transform;
             s->lengths[s->rank] = axis->length;
             s->strides[s->rank++] = input ? axis->in_stride : axis->out_stride;
         }
 }
 
 static side side_of(const defft_problem *p, bool input) {
-    bool real = p->kind == (input ? DEFFT_R2C : DEFFT_C2R);
+    bool real = p->kind == DEFFT_R2R || p->kind == (input ? DEFFT_R2C : DEFFT_C2R);
     side s = {.type = input ? p->in_type : p->out_type,
               .parts = real ? 1 : 2,
               .members = 1,
@@ -20,10 +21,10 @@ static side side_of(const defft_problem *p, bool input) {
               .listed = input ? p->in_offsets : p->out_offsets};
     s.scalar_bytes = type_bytes(s.type);
     s.element_bytes = s.parts * s.scalar_bytes;
-    take_axes(&s, p, input, 0);
+    take_axes(&s, p, input, false);
     s.batch_rank = s.rank;
-    take_axes(&s, p, input, 1);
-    if (p->kind != DEFFT_C2C && !real)
+    take_axes(&s, p, input, true);
+    if (has_real_axis(p) && !real)
         s.lengths[s.rank - 1] = s.lengths[s.rank - 1] / 2 + 1;
     if (s.listed)
         s.strides[0] = 0;

@@ -10,16 +10,20 @@ typedef struct {
     int parts; /* 2 if complex */
     int scalar_bytes, element_bytes;
     int rank, batch_rank; /* the batch axes come first */
-    int64_t lengths[DEFFT_MAX_AXES], strides[DEFFT_MAX_AXES];
+    int64_t lengths[DEFFT_MAX_AXES], strides[DEFFT_MAX_AXES], transforms[DEFFT_MAX_AXES];
     int64_t members, member_elements, elements;
     bool listed;
     const int64_t *offsets; /* replaces strides[0]; set by the caller */
 } side;
 
+static inline bool has_real_axis(const defft_problem *p) {
+    return p->kind == DEFFT_R2C || p->kind == DEFFT_C2R;
+}
+
 side input_side(const defft_problem *p);
 side output_side(const defft_problem *p);
 
-/* The transform's own shape: the real side, or either side of a C2C. */
+/* The transform's own shape: the real side, or either side of a C2C or R2R. */
 side full_side(const defft_problem *p);
 
 /* Bytes from element 0. A listed axis counts as one index until it has its offsets. */
