@@ -20,6 +20,7 @@ module defft
         enumerator :: DEFFT_F32 = 0, DEFFT_F64, DEFFT_F16, DEFFT_BF16, DEFFT_I8, DEFFT_U8, &
                       DEFFT_I16, DEFFT_U16, DEFFT_I32
         enumerator :: DEFFT_NORM_BACKWARD = 0, DEFFT_NORM_ORTHO, DEFFT_NORM_FORWARD, DEFFT_NORM_NONE
+        enumerator :: DEFFT_PLAN_AUTO = 0, DEFFT_PLAN_QUICK, DEFFT_PLAN_SPECIALISED
         enumerator :: DEFFT_HOST = 0, DEFFT_DEVICE
     end enum
 
@@ -34,7 +35,8 @@ module defft
         type(defft_axis) :: axes(DEFFT_MAX_AXES)
         real(c_double) :: scale
         integer(c_int32_t) :: in_place, in_offsets, out_offsets, threads
-        integer(c_int64_t) :: workspace_limit, orthogonalize
+        integer(c_int64_t) :: workspace_limit
+        integer(c_int) :: orthogonalize, planning
     end type
 
     ! Set size to c_sizeof of the variable, here and in defft_plan_info.

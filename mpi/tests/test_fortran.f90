@@ -12,13 +12,15 @@ program test_fortran
     complex(c_double_complex), target :: bins(3)
 
     call expect(defft_problem_parse("r2c 1b,4 f64 in=i16 inverse norm=none scale=2 in_offsets host &
-                                    &threads=3 workspace=99999999", problem) == DEFFT_OK, "parse")
+                                    &threads=3 workspace=99999999 planning=quick", &
+                                    problem) == DEFFT_OK, "parse")
     call expect(all([problem%kind, problem%direction, problem%memory, problem%precision, &
                      problem%in_type, problem%out_type, problem%norm] == &
                     [DEFFT_R2C, DEFFT_INVERSE, DEFFT_HOST, DEFFT_F64, DEFFT_I16, DEFFT_F64, &
                      DEFFT_NORM_NONE]), "constants")
     call expect(problem%axes(2)%length == 4 .and. problem%in_offsets == 1 .and. &
                 problem%threads == 3 .and. problem%workspace_limit == 99999999, "fields")
+    call expect(problem%planning == DEFFT_PLAN_QUICK, "the last field")
 
     call expect(defft_plan_create(problem, plan) == DEFFT_OK, "plan")
     info%size = c_sizeof(info)
