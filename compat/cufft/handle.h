@@ -11,7 +11,7 @@ typedef struct {
     void *stream;
     void *work_area; /* NULL: the library provides it */
     int64_t workspace_limit;
-    long long properties[CUFFT_PROPERTIES];
+    long long properties[CUFFT_PROPERTY_END];
 } plan_state;
 
 cufft_result handle_create(int *handle);

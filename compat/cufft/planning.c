@@ -34,6 +34,7 @@ static cufft_result make_plan(int handle, request r, size_t *work_bytes) {
         return CUFFT_INVALID_PLAN;
     if (state->is_planned)
         return refuse(CUFFT_INVALID_PLAN, "the handle has a plan already");
+    r.is_patient = state->properties[CUFFT_PATIENT_JIT];
     cufft_result result = handle_plan(state, &r, state->workspace_limit);
     if (result == CUFFT_SUCCESS && work_bytes)
         *work_bytes = state->variants.work_bytes;
@@ -69,7 +70,10 @@ static cufft_result estimate(request r, size_t *work_bytes) {
 
 static cufft_result get_size(int handle, request r, size_t *work_bytes) {
     const plan_state *state = handle_find(handle);
-    return state ? measure(state->workspace_limit, r, work_bytes) : CUFFT_INVALID_PLAN;
+    if (!state)
+        return CUFFT_INVALID_PLAN;
+    r.is_patient = state->properties[CUFFT_PATIENT_JIT];
+    return measure(state->workspace_limit, r, work_bytes);
 }
 
 /* ---- The exported functions ---- */

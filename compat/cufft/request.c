@@ -94,6 +94,7 @@ defft_problem request_problem(const request *r, bool in_place) {
     p.in_type = p.out_type = r->type.stored;
     p.norm = DEFFT_NORM_NONE;
     p.in_place = in_place;
+    p.planning = r->is_patient ? DEFFT_PLAN_SPECIALISED : DEFFT_PLAN_AUTO;
     p.rank = 1 + r->rank;
     p.axes[0] = (defft_axis){r->batch, in.distance, out.distance, 0};
     for (int i = r->rank - 1; i >= 0; i--) {

@@ -29,6 +29,7 @@ typedef struct {
     int64_t batch;
     transform_type type;
     side in, out;
+    bool is_patient; /* from the handle's properties */
 } request;
 
 /* Both accept NULL and any rank. */

@@ -75,20 +75,20 @@ CUFFT_API cufft_result cufftXtSetWorkAreaPolicy(int handle, int policy, const si
     return limit_workspace(state, *work_bytes < INT64_MAX ? (int64_t)*work_bytes : DEFFT_NO_LIMIT);
 }
 
-/* ---- Properties. Both are hints about how to plan, and cannot change a result. ---- */
+/* ---- Properties ---- */
 
 static cufft_result exchange_property(int handle, int property, const long long *set,
                                       long long *get) {
     plan_state *state = handle_find(handle);
     if (!state)
         return CUFFT_INVALID_PLAN;
-    if (property < CUFFT_FIRST_PROPERTY || property >= CUFFT_FIRST_PROPERTY + CUFFT_PROPERTIES)
+    if (property < CUFFT_PATIENT_JIT || property >= CUFFT_PROPERTY_END)
         return refuse(CUFFT_INVALID_VALUE, "no such property");
     if (!set && !get)
         return refuse(CUFFT_INVALID_VALUE, "the pointer to the value is NULL");
     if (set && state->is_planned)
         return refuse(CUFFT_NOT_SUPPORTED, "a property must be set before the plan is made");
-    long long *value = &state->properties[property - CUFFT_FIRST_PROPERTY];
+    long long *value = &state->properties[property];
     if (set)
         *value = *set;
     else
