@@ -5,7 +5,6 @@
 
 #include "base/integer.h"
 #include "cpu/cpu.h"
-#include "gpu/fold.h"
 
 #include <stdlib.h>
 
@@ -35,6 +34,31 @@ static int64_t points_on(const pass *p, side s) {
     return is_source(p, s) ? p->conv.inputs : p->conv.outputs;
 }
 
+/* With the true sizes of a member of a family. */
+static convolution exactly(convolution conv) {
+    if (conv.member) {
+        conv.inputs = conv.inputs == conv.points ? conv.member : conv.member / 2 + 1;
+        conv.outputs = conv.outputs == conv.points ? conv.member : conv.member / 2 + 1;
+        conv.points = conv.member;
+    }
+    return conv;
+}
+
+static ir_ref emit_points(emitter *e, const convolution *conv) {
+    if (!conv->member)
+        return ir_int(e->ir, conv->points);
+    return ir_int_param(e->ir, PARAM_POINTS, 1, conv->points);
+}
+
+static ir_ref is_inside(emitter *e, const pass *p, side s, ir_ref index) {
+    ir_code *ir = e->ir;
+    if (!p->conv.member)
+        return ir_below(ir, index, points_on(p, s));
+    ir_ref n = emit_points(e, &p->conv);
+    ir_ref count = points_on(p, s) == p->conv.points ? n : ir_offset(ir, ir_div(ir, n, 2), 1);
+    return ir_less(ir, index, count);
+}
+
 static bool has_twiddles(const pass *p, side s) {
     return s == TIME && !p->conv.is_cut && pass_done(p) > 1;
 }
@@ -48,7 +72,7 @@ void convolve_locate(emitter *e, const pass *p, side s, point *points, int count
         if (p->conv.is_cut)
             factors[i] = ir_add_scaled(ir, port_outer_index(e, p, TIME, index), index[lead],
                                        p->dims[lead].weight[TIME]);
-        ir_ref inside = ir_below(ir, factors[i], points_on(p, s));
+        ir_ref inside = is_inside(e, p, s, factors[i]);
         points[i].valid = ir_and(ir, points[i].valid, inside);
         if (p->conv.method == RADER) {
             int64_t table = permutation_table(e, p->conv.points, is_source(p, s));
@@ -71,7 +95,7 @@ static bool bins_run_fastest(const pass *p) {
 
 /* One row for each bin of the finished factors. */
 static int64_t factor_table(emitter *e, const pass *p, side s, int64_t rows) {
-    int64_t n = p->conv.points, columns = points_on(p, s), offset = 0;
+    int64_t n = exactly(p->conv).points, columns = points_on(p, s), offset = 0;
     int64_t done = has_twiddles(p, s) ? pass_done(p) : 1;
     bool doubled = p->conv.hermitian && is_source(p, s), rader = p->conv.method == RADER;
     table_key key = {TABLE_FACTORS,
@@ -80,8 +104,8 @@ static int64_t factor_table(emitter *e, const pass *p, side s, int64_t rows) {
     const root_table *roots = table ? tables_roots(&e->tables, 2 * n * done) : NULL;
     int64_t step = roots && rader ? rader_step(n, is_source(p, s)) : 0;
     int64_t row_step = bins_run_fastest(p) ? 1 : columns, column_step = row_step == 1 ? rows : 1;
-    for (int64_t column = 0, t = rader; roots && column < columns; column++) {
-        long double weight = doubled && 2 * t % n != 0 ? 2 : 1;
+    for (int64_t column = 0, t = rader; roots && column < min64(columns, n); column++) {
+        long double weight = doubled && t != 0 && 2 * t != n ? 2 : 1;
         root chirp = root_table_at(roots, rader ? 0 : multiply_mod(t, t, 2 * n) * done);
         chirp = product(chirp, (root){weight, 0});
         tables_set(&e->tables, table, column * column_step, chirp);
@@ -93,12 +117,17 @@ static int64_t factor_table(emitter *e, const pass *p, side s, int64_t rows) {
     return offset;
 }
 
+static ir_ref is_real_bin(emitter *e, const convolution *conv, ir_ref bin) {
+    ir_ref beyond_middle = ir_add_scaled(e->ir, emit_points(e, conv), bin, -2);
+    return ir_or(e->ir, ir_equals(e->ir, bin, 0), ir_equals(e->ir, beyond_middle, 0));
+}
+
 void convolve_weigh(emitter *e, const pass *p, side s, point *points, int count,
                     const ir_ref *factors) {
     ir_code *ir = e->ir;
     if (p->conv.method == RADER && !has_twiddles(p, s))
         return;
-    int64_t columns = points_on(p, s), n = p->conv.points;
+    int64_t columns = points_on(p, s);
     ir_ref rows[MAX_POINTS];
     int64_t last_row = 0;
     for (int i = 0; i < count; i++) {
@@ -110,7 +139,7 @@ void convolve_weigh(emitter *e, const pass *p, side s, point *points, int count,
     for (int i = 0; i < count; i++) {
         cvalue *x = &points[i].value;
         if (p->conv.hermitian && is_source(p, s))
-            x->im = ir_select(ir, is_own_mirror(ir, factors[i], n), ir_real(ir, e->type, 0), x->im);
+            x->im = ir_select(ir, is_real_bin(e, &p->conv, factors[i]), ir_real(ir, e->type, 0), x->im);
         ir_ref index = bins_run_fastest(p) ? ir_add_scaled(ir, rows[i], factors[i], last_row + 1)
                                            : ir_add_scaled(ir, factors[i], rows[i], columns);
         *x = c_mul(ir, *x, emit_table_entry(e, table, index, ir_below(ir, factors[i], columns)));
@@ -162,7 +191,7 @@ static bool fill_spectrum(tables *all, const convolution *conv, settled bin, voi
 
 void convolve_spectrum(emitter *e, const pass *p, settled bin, int radix, cvalue *filter) {
     ir_code *ir = e->ir;
-    const convolution *conv = &p->conv;
+    const convolution exact = exactly(p->conv), *conv = &exact;
     int64_t row = bin.done * bin.inner_values, offset = 0;
     table_key key = {TABLE_SPECTRUM,
                      {conv->points, conv->length, conv->inputs, conv->outputs, bin.done}};

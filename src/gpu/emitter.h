@@ -14,6 +14,9 @@ enum {
     PARAM_COUNT, /* the length of the counted dimension */
     PARAM_IN_LIST,
     PARAM_OUT_LIST,
+    PARAM_POINTS, /* these three are for a family */
+    PARAM_IN_STRIDE,
+    PARAM_OUT_STRIDE,
     /* Kernels have one sign. The other is the conjugate of the transform of the conjugate. */
     PARAM_IN_IMAGINARY,
     PARAM_OUT_REAL,

@@ -1,6 +1,7 @@
 #include "gpu/fold.h"
 
-ir_ref is_own_mirror(ir_code *ir, ir_ref bin, int64_t length) {
+/* Whether a bin is its own negative modulo `length`. */
+static ir_ref is_own_mirror(ir_code *ir, ir_ref bin, int64_t length) {
     ir_ref nyquist = length % 2 ? ir_bool(ir, false) : ir_equals(ir, bin, length / 2);
     return ir_or(ir, ir_equals(ir, bin, 0), nyquist);
 }

@@ -5,9 +5,6 @@
 
 #include "gpu/port.h"
 
-/* Whether a bin is its own negative modulo `length`. */
-ir_ref is_own_mirror(ir_code *ir, ir_ref bin, int64_t length);
-
 /* Takes points to their stored indices: the lead index becomes that of the whole axis. */
 void fold_locate(emitter *e, const pass *p, point *points, int count);
 

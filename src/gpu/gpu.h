@@ -22,7 +22,7 @@ typedef struct {
 } gpu_device;
 
 /* Every kernel takes this many 8-byte parameters. Number 0 is the address of its table. */
-enum { GPU_PARAMS = 10, GPU_PARAM_TABLE = 0 };
+enum { GPU_PARAMS = 13, GPU_PARAM_TABLE = 0 };
 
 typedef struct {
     char name[96];

@@ -7,7 +7,7 @@
 #include <math.h>
 
 /* A convolution after other factors needs a table with an entry for each point of the axis. */
-enum { LARGEST_FACTOR_TABLE = 1 << 20, LARGEST_PLAIN_PRIME = 13 };
+enum { LARGEST_FACTOR_TABLE = 1 << 20 };
 
 static int64_t bins_of(int64_t n, bool real) { return real ? n / 2 + 1 : n; }
 

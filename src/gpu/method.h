@@ -12,6 +12,9 @@ typedef struct {
     double cost;    /* instructions for each point; infinite if there is no way */
 } recipe;
 
+/* Up to this prime, nothing beats a butterfly. */
+enum { LARGEST_PLAIN_PRIME = 13 };
+
 enum { METHOD_MEMO = 64, MAX_RECIPES = 4 };
 
 /* Cheapest first. The places of missing ones have an infinite cost. */

@@ -38,6 +38,7 @@ typedef struct {
     trig_kind trig;        /* of an active dimension of a `separable` pass */
     bool active;
     bool counted; /* its real length is a kernel argument; n only guides the planner */
+    bool strides_given; /* in the problem's own arrays, they are kernel arguments */
     bool listed;  /* a listed port takes its offsets from the caller's list */
 } dim;
 
@@ -73,6 +74,7 @@ typedef struct {
     int64_t points; /* of the DFT */
     int64_t length; /* of the convolution */
     int64_t inputs, outputs;
+    int64_t member; /* in a family, the true `points`, which with the counts above are only bounds */
     bool hermitian; /* the inputs are half of a Hermitian spectrum */
     bool is_cut;    /* the dimensions are factors of `length` */
     bool turns;     /* this pass holds the product */

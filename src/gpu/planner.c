@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/integer.h"
 #include "gpu/cost.h"
+#include "gpu/family.h"
 #include "gpu/trips.h"
 
 #include <inttypes.h>
@@ -13,6 +14,10 @@
 
 /* Each portion ends with the device running dry, so large members come several at a time. */
 enum { PORTION_BYTES = 56 << 20, LARGE_MEMBER_BYTES = 12 << 20, LARGE_PORTION_BYTES = 200 << 20 };
+
+static pass whole_pass(const problem *p) {
+    return joins_family(p) ? pass_of_family(p) : pass_of_problem(p);
+}
 
 /* pass_of_problem lists the batch axes last, innermost first. */
 static dim *batch_dim(pass *whole, int axis) { return &whole->dims[whole->count - 1 - axis]; }
@@ -79,7 +84,7 @@ static void divide_batch(gpu_schedule *schedule, pass *whole, int64_t members) {
 }
 
 static double plan_whole_batch(search *s, gpu_schedule *schedule) {
-    pass whole = pass_of_problem(&schedule->problem);
+    pass whole = whole_pass(&schedule->problem);
     take_whole_batch(schedule, &whole);
     double factor = count_outermost_axis(schedule, &whole);
     schedule->launches =
@@ -88,7 +93,7 @@ static double plan_whole_batch(search *s, gpu_schedule *schedule) {
 }
 
 static double plan_portions(search *s, gpu_schedule *schedule) {
-    const pass whole = pass_of_problem(&schedule->problem);
+    const pass whole = whole_pass(&schedule->problem);
     trip_rules rules = {.in_place = schedule->problem.in_place, .links_in_workspace = true};
     int64_t bytes = (int64_t)pass_lane_bytes(&whole);
     int64_t budget = bytes < LARGE_MEMBER_BYTES ? PORTION_BYTES : LARGE_PORTION_BYTES;
@@ -108,7 +113,7 @@ static double plan_portions(search *s, gpu_schedule *schedule) {
 
 static void plan_either_way(search *s, gpu_schedule *schedule) {
     double time = plan_whole_batch(s, schedule);
-    pass whole = pass_of_problem(&schedule->problem);
+    pass whole = whole_pass(&schedule->problem);
     const launch *first = schedule->launches;
     if (first && (s->steering.prefer || time < 2.5 * least_time(&whole, s->device) ||
                   (!first->next && !is_ring(first) && first->cluster == 1)))

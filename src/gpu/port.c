@@ -66,18 +66,39 @@ static level outermost_level(const port *at) {
     return at->buffer == BUFFER_RING ? GROUP : at->buffer == BUFFER_REMOTE ? TILE : LEVELS;
 }
 
-static ir_ref listed_offset(emitter *e, const port *at, ir_ref member, ir_ref valid) {
-    ir_ref list = ir_pointer_param(e->ir, at->buffer == BUFFER_IN ? PARAM_IN_LIST : PARAM_OUT_LIST);
-    ir_access access = {.space = IR_GLOBAL, .stored = IR_STORED_I64, .parts = 1};
-    return ir_load_int(e->ir, access, ir_add_scaled(e->ir, list, member, 8), valid, -INT64_MAX,
-                       INT64_MAX);
-}
-
 /* The last list entry that was loaded: the points of a butterfly share theirs. */
 typedef struct {
     ir_ref member, offset;
 } list_entry;
 
+static ir_ref listed_offset(emitter *e, const port *at, const dim *x, ir_ref member,
+                            list_entry *seen) {
+    ir_code *ir = e->ir;
+    if (member != seen->member) {
+        ir_ref list = ir_pointer_param(ir, at->buffer == BUFFER_IN ? PARAM_IN_LIST : PARAM_OUT_LIST);
+        ir_ref exists = ir_less(ir, member, x->counted ? emit_count(e) : ir_int(ir, x->n));
+        ir_access access = {.space = IR_GLOBAL, .stored = IR_STORED_I64, .parts = 1};
+        ir_ref entry = ir_add_scaled(ir, list, member, sizeof(int64_t));
+        *seen = (list_entry){member, ir_load_int(ir, access, entry, exists, -INT64_MAX, INT64_MAX)};
+    }
+    return seen->offset;
+}
+
+static ir_ref given_offset(emitter *e, const port *at, ir_ref member) {
+    int param = at->buffer == BUFFER_IN ? PARAM_IN_STRIDE : PARAM_OUT_STRIDE;
+    return ir_mul(e->ir, member, ir_int_param(e->ir, param, 0, (int64_t)1 << 48));
+}
+
+/* Reduces *index to a place in one block's share, and returns that block. */
+static ir_ref spread(ir_code *ir, const pass *p, side s, ir_ref *index) {
+    const port *at = &p->port[s];
+    int64_t last_rank = (pass_extent(p, s, at->spread_dim, TILE) - 1) / at->spread_extent;
+    ir_ref whole = ir_max(ir, *index, ir_int(ir, 0));
+    *index = ir_rem(ir, whole, at->spread_extent);
+    return ir_min(ir, ir_div(ir, whole, at->spread_extent), ir_int(ir, last_rank));
+}
+
+/* What is the same for the whole tile is summed apart from what differs between threads. */
 static void find_address(emitter *e, const pass *p, side s, const ir_ref *index, list_entry *seen,
                          place *found) {
     ir_code *ir = e->ir;
@@ -87,28 +108,19 @@ static void find_address(emitter *e, const pass *p, side s, const ir_ref *index,
     for (int d = 0; d < p->count; d++) {
         const dim *x = &p->dims[d];
         bool gathered = pass_gathers(p, s, d);
-        if (gathered && !x->active)
-            continue;
         ir_ref origin = emit_origin(e, p, d, outermost_level(at)), local = index[d];
+        if (at->buffer == BUFFER_REMOTE && d == at->spread_dim)
+            rank = spread(ir, p, s, &local);
         if (x->listed && at->listed) {
-            ir_ref member = ir_add(ir, origin, local);
-            if (member != seen->member) {
-                ir_ref count = x->counted ? emit_count(e) : ir_int(ir, x->n);
-                *seen =
-                    (list_entry){member, listed_offset(e, at, member, ir_less(ir, member, count))};
-            }
-            start = ir_add_scaled(ir, start, seen->offset, bytes);
-            continue;
+            ir_ref offset = listed_offset(e, at, x, ir_add(ir, origin, local), seen);
+            start = ir_add_scaled(ir, start, offset, bytes);
+        } else if (x->strides_given && at->terminal) {
+            start = ir_add_scaled(ir, start, given_offset(e, at, ir_add(ir, origin, local)), bytes);
+        } else if (x->active || !gathered) {
+            int64_t stride = x->stride[s] / (gathered ? x->weight[s] : 1);
+            start = ir_add_scaled(ir, start, origin, stride * bytes);
+            within = ir_add_scaled(ir, within, local, stride);
         }
-        if (at->buffer == BUFFER_REMOTE && d == at->spread_dim) {
-            local = ir_max(ir, local, ir_int(ir, 0));
-            int64_t last_rank = (pass_extent(p, s, d, TILE) - 1) / at->spread_extent;
-            rank = ir_min(ir, ir_div(ir, local, at->spread_extent), ir_int(ir, last_rank));
-            local = ir_rem(ir, local, at->spread_extent);
-        }
-        int64_t stride = x->stride[s] / (gathered ? x->weight[s] : 1);
-        start = ir_add_scaled(ir, start, origin, stride * bytes);
-        within = ir_add_scaled(ir, within, local, stride);
     }
     found->address = ir_add_scaled(ir, start, within, bytes);
     if (rank) {

@@ -123,6 +123,9 @@ defft_status gpu_schedule_run(const gpu_schedule *schedule, const problem_run *r
                                    [PARAM_OUT] = (uintptr_t)run->out,
                                    [PARAM_WORK] = (uintptr_t)run->workspace,
                                    [PARAM_COUNT] = 1,
+    [PARAM_POINTS] = (uint64_t)schedule->problem.transform[0].n,
+    [PARAM_IN_STRIDE] = (uint64_t)schedule->problem.batch[0].in_stride,
+    [PARAM_OUT_STRIDE] = (uint64_t)schedule->problem.batch[0].out_stride,
                                    [PARAM_IN_LIST] = (uintptr_t)run->in_offsets,
                                    [PARAM_OUT_LIST] = (uintptr_t)run->out_offsets};
     double sign = run->inverse ? -1 : 1;

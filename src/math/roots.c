@@ -66,7 +66,10 @@ int64_t largest_prime_factor(int64_t n) {
 }
 
 int64_t multiply_mod(int64_t a, int64_t b, int64_t modulus) {
-    return (int64_t)((__int128)a * b % modulus);
+    int64_t product = 0;
+    if (__builtin_mul_overflow(a, b, &product))
+        return (int64_t)((__int128)a * b % modulus);
+    return product % modulus;
 }
 
 static int64_t power_mod(int64_t base, int64_t exponent, int64_t modulus) {
