@@ -163,6 +163,8 @@ static usage arrange_link(tile *producer, tile *consumer, int budget) {
     pass *from = &producer->pass, *to = &consumer->pass;
     side sink = sink_side(from), source = source_side(to);
     int bytes = element_bytes(&to->port[source]);
+    if (from->port[sink].renumbered || to->port[source].renumbered)
+        return (usage){.bytes = (int)pass_volume(to, source, TILE) * bytes};
     nest n = {.count = to->count, .banks = BANK_BYTES / bytes};
     link_layout layout = link_like(to, source);
     order_by_key(layout.stride, n.count, n.order);

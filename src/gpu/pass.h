@@ -61,6 +61,7 @@ typedef struct {
     bool real;
     bool listed;
     bool terminal;  /* the problem's input or result, where direction and scale apply */
+    bool renumbered; /* the other end of this link numbers its dimensions differently */
     int64_t offset; /* bytes into the workspace */
     int spread_dim; /* BUFFER_REMOTE: each block holds `spread_extent` indices of this dimension */
     int64_t spread_extent;

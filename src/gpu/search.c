@@ -92,6 +92,8 @@ bool trial_add_chain(search *s, const pass *p, recipe r) {
     cut at = p->separable ? (cut){second_active_dim(p), 1} : (cut){pass_lead(p), r.smooth};
     if (l->cluster > 1 || !cut_pass(p, at, &two))
         return false;
+    for (int i = 0; at.factor > 1 && i < two.count; i++)
+        two.parts[i].port[TIME].renumbered = two.parts[i].port[FREQ].renumbered = true;
     link_in_block(&two);
     for (int i = 0; i < two.count; i++) {
         const pass *part = &two.parts[i];
