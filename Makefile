@@ -39,7 +39,7 @@ demo: configure
 install: all
 	cmake --install build --prefix $(PREFIX)
 
-test: test-release lint test-sanitized
+test: test-release lint test-sanitized $(if $(filter x86_64,$(shell uname -m)),test-aarch64)
 
 test test-release: CMAKE_OPTIONS += -DDEFFT_WERROR=ON
 test-release: check-tools all
@@ -50,6 +50,12 @@ test-sanitized: check-tools configure
 	  -DCMAKE_C_FLAGS_RELEASE=-O1
 	cmake --build build/sanitized -j $(JOBS)
 	$(CTEST) --test-dir build/sanitized --label-exclude unsanitized
+
+test-aarch64:
+	$(call install_missing,$(BUILD_PACKAGES) gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
+	cmake -S tests/cpu/aarch64 -B build/aarch64 -G Ninja -DDEFFT_WERROR=ON
+	cmake --build build/aarch64 -j $(JOBS)
+	$(CTEST) --test-dir build/aarch64
 
 lint: check-tools all
 	@echo clang-format; clang-format --dry-run --Werror $(C_SOURCES)

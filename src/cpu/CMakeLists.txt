@@ -42,7 +42,7 @@ endfunction()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_kernel_sets(avx512 64 32 -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma)
-  add_kernel_sets(avx2 32 16 -mavx2 -mfma)
+  add_kernel_sets(avx2 32 32 -mavx2 -mfma)
   add_kernel_sets(baseline 16 10)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   add_kernel_sets(neon 16 32)

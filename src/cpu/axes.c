@@ -10,6 +10,7 @@
 static const cpu_step *plan_inner_axes(plan_builder *b, cpu_job job) {
     job.batch[job.batch_rank++] = job.transform[0];
     memmove(job.transform, job.transform + 1, (size_t)--job.rank * sizeof *job.transform);
+    memmove(job.trig, job.trig + 1, (size_t)job.rank * sizeof *job.trig);
     job.entangled = false;
     return solve_job(b, &job, NULL);
 }
@@ -22,7 +23,7 @@ static const cpu_step *plan_outer_axis(plan_builder *b, cpu_job job) {
         job.batch[job.batch_rank++].n = job_extent(&job, i, complex_side);
     }
     job.rank = 1;
-    job.kind = DEFFT_C2C;
+    job.kind = job.kind == DEFFT_R2R ? DEFFT_R2R : DEFFT_C2C;
     job.entangled = false;
     return solve_job(b, &job, NULL);
 }

@@ -49,10 +49,17 @@ static double access_cost(const plan_builder *b, const cpu_job *job, const job_a
     return cost;
 }
 
+/* The length of the complex transform that does the work. */
+static int64_t complex_points(const cpu_job *job) {
+    int64_t n = job->transform[0].n;
+    if (job->kind == DEFFT_R2R)
+        n = trig_reduce(job->trig[0], n, false).length;
+    return job->kind != DEFFT_C2C && n % 2 == 0 ? n / 2 : n;
+}
+
 static double in_lanes_cost(const plan_builder *b, const cpu_job *job, const job_axis *lanes,
                             const kernel_set *kernels) {
-    const int64_t n = job->transform[0].n;
-    const int64_t points = job->kind != DEFFT_C2C && n % 2 == 0 ? n / 2 : n;
+    const int64_t points = complex_points(job);
     if (points * 2 * kernels->vector_bytes > (b->frugal ? FRUGAL_TILE_BYTES : LARGEST_TILE_BYTES))
         return INFINITY;
     double tiles = (double)ceil_div(lanes->n, kernels->lanes);
@@ -68,8 +75,7 @@ static axis_method choose_method(const plan_builder *b, const cpu_job *job) {
             if (cost < best.cost)
                 best = (axis_method){b->kernels.sets[i], axis, cost};
         }
-    const int64_t n = job->transform[0].n;
-    const int64_t points = job->kind != DEFFT_C2C && n % 2 == 0 ? n / 2 : n;
+    const int64_t points = complex_points(job);
     double cost = access_cost(b, job, NULL, NULL);
     if (cost < best.cost)
         cost += choose_line(&b->kernels, points).cost;

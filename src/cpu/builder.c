@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 /* The header takes the first cache line of its block. */
 struct arena_block {
@@ -18,12 +19,22 @@ struct memo_entry {
     const void *value;
 };
 
+void *allocate_aligned(int64_t bytes) {
+    enum { HUGE_PAGE = 2 << 20 };
+    const int64_t alignment = bytes < 2 * HUGE_PAGE ? CACHE_LINE : HUGE_PAGE;
+    const size_t size = (size_t)round_up(max64(bytes, 1), alignment);
+    void *memory = aligned_alloc((size_t)alignment, size);
+    if (memory && alignment == HUGE_PAGE)
+        madvise(memory, size, MADV_HUGEPAGE);
+    return memory;
+}
+
 void *builder_alloc(plan_builder *b, int64_t bytes) {
     enum { SMALLEST_BLOCK = 4096 };
     bytes = round_up(bytes, CACHE_LINE);
     if (!b->arena || b->arena->used + bytes > b->arena->size) {
         int64_t size = max64(CACHE_LINE + bytes, SMALLEST_BLOCK);
-        arena_block *block = aligned_alloc(CACHE_LINE, (size_t)size);
+        arena_block *block = allocate_aligned(size);
         if (!block)
             longjmp(b->out_of_memory, 1);
         *block = (arena_block){b->arena, CACHE_LINE, size};

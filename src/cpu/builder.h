@@ -16,13 +16,17 @@ typedef struct {
     defft_type precision;
     int64_t complex_bytes;
     kernel_choice kernels;
-    bool measuring; /* the plan is wanted only for its workspace, so tables are left out */
-    bool frugal;    /* workspace matters more than speed */
+    bool orthogonal; /* of DCTs and DSTs */
+    bool measuring;  /* the plan is wanted only for its workspace, so tables are left out */
+    bool frugal;     /* workspace matters more than speed */
     arena_block *arena;
     memo_entry *memo;
     fast_roots roots;
     jmp_buf out_of_memory; /* where a failed allocation lands, so that no caller checks */
 } plan_builder;
+
+/* Like malloc, but aligned to a cache line, and with huge pages if it is large. */
+void *allocate_aligned(int64_t bytes);
 
 /* Aligned to a cache line, uninitialised, and owned by the arena. */
 void *builder_alloc(plan_builder *b, int64_t bytes);
@@ -30,7 +34,7 @@ void *builder_copy(plan_builder *b, const void *value, size_t bytes);
 #define KEEP(b, value) builder_copy(b, &(value), sizeof(value))
 void arena_free(arena_block *arena);
 
-typedef enum { MEMO_LANE_DFT, MEMO_TURN, MEMO_MIRROR, MEMO_PRIME } memo_topic;
+typedef enum { MEMO_LANE_DFT, MEMO_TURN, MEMO_MIRROR, MEMO_PRIME, MEMO_TRIG } memo_topic;
 
 /* Where a result is kept for this key. It holds NULL at first. */
 const void **builder_memo(plan_builder *b, memo_topic topic, int64_t x, int64_t y);

@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { PIECE_ELEMENTS = 8192 };
+enum { PIECE_ELEMENTS = 1024, ELEMENTS_LIKE_A_POINT = 16 };
 
 typedef struct {
     cpu_step step;
@@ -15,13 +15,17 @@ typedef struct {
 
 static void run_copy(const cpu_step *step, const step_call *call, int64_t begin, int64_t end) {
     const copy_step *s = (const copy_step *)step;
-    const int64_t first = begin * PIECE_ELEMENTS;
-    const number_run run = {min64(end * PIECE_ELEMENTS, s->inner.n) - first, s->parts,
-                            s->inner.stride[INPUT], s->inner.stride[OUTPUT]};
-    const char *in = call->in + first * run.in_stride;
-    char *out = call->out + first * run.out_stride;
-    for (int64_t i = 0; i < s->outer.n; i++)
-        s->convert(in + i * s->outer.stride[INPUT], out + i * s->outer.stride[OUTPUT], &run);
+    for (int64_t first = begin * PIECE_ELEMENTS; first < end * PIECE_ELEMENTS;
+         first += PIECE_ELEMENTS) {
+        const number_run run = {min64(PIECE_ELEMENTS, s->inner.n - first), s->parts,
+                                s->inner.stride[INPUT], s->inner.stride[OUTPUT]};
+        const char *in = call->in + first * run.in_stride;
+        char *out = call->out + first * run.out_stride;
+        for (int64_t i = 0; i < s->outer.n; i++) {
+            lookahead_tick(call->ahead, 1 + run.count / ELEMENTS_LIKE_A_POINT);
+            s->convert(in + i * s->outer.stride[INPUT], out + i * s->outer.stride[OUTPUT], &run);
+        }
+    }
 }
 
 static void describe_copy(const cpu_step *step, text *out) {

@@ -30,8 +30,12 @@ int64_t rough_part(int64_t n) {
 
 /* For each point of a tile that outgrows a level of cache. */
 static double spill_cost(const kernel_set *kernels, int64_t n) {
-    const int64_t bytes = 2 * n * kernels->vector_bytes;
-    const double cost = bytes <= NEAR_BYTES ? 0 : bytes <= FAR_BYTES ? 3 + log2(bytes / 2e4) : 20;
+    const double bytes = 2 * (double)n * kernels->vector_bytes;
+    if (bytes <= NEAR_BYTES)
+        return 0;
+    double cost = 3 + log2(bytes / NEAR_BYTES);
+    if (bytes > FAR_BYTES)
+        cost += 5 * sqrt(bytes / FAR_BYTES) - 2;
     return cost * kernels->vector_bytes / 64;
 }
 
@@ -55,11 +59,18 @@ static int64_t padded_length(int64_t n, int odd_part) {
     return length;
 }
 
+/* Skipping lengths with much padding keeps planning quick. */
+static bool is_worth_trying(int64_t n, int64_t padded, int odd_part) {
+    return odd_part == 1 || 3 * padded <= 8 * n;
+}
+
 int64_t choose_tile_convolution(const kernel_set *kernels, int64_t n) {
     int64_t best = n - 1;
     double least = suits_rader(n) ? dft_cost(kernels, best) : INFINITY;
     for (int i = 0; i < COUNT_OF(odd_parts); i++) {
         int64_t length = padded_length(n, odd_parts[i]);
+        if (!is_worth_trying(n, length, odd_parts[i]))
+            continue;
         double cost = dft_cost(kernels, length) + (double)(length - n);
         if (cost < least)
             least = cost, best = length;
@@ -87,9 +98,8 @@ double transpose_cost(const kernel_set *kernels, int64_t count) {
 }
 
 /* For each point of one stage: its arithmetic, a trip through the cache, and spilled registers. */
-static double stage_cost(const kernel_set *kernels, int radix) {
-    const int registers = has_codelet(kernels, MAX_RADIX) ? 32 : 16;
-    return butterfly_cost(radix) + 8 - 4.0 / radix + 3 * fmax(0, 2.0 * radix / registers - 1);
+static double stage_cost(int radix) {
+    return butterfly_cost(radix) + 8 - 4.0 / radix + 3 * fmax(0, radix / 16.0 - 1);
 }
 
 typedef struct {
@@ -116,16 +126,16 @@ int choose_radix(const kernel_set *kernels, int64_t n) {
     radix_search s = {.least = INFINITY};
     for (int radix = 2; radix <= MAX_RADIX; radix++)
         if (has_codelet(kernels, radix) && n % radix == 0)
-            s.stage[radix] = stage_cost(kernels, radix);
+            s.stage[radix] = stage_cost(radix);
     search_radices(&s, n / rough_part(n), MAX_RADIX, 0);
     return s.best;
 }
 
 /* Memory serves runs of several cache lines much faster than single ones. */
 int64_t choose_width(const kernel_set *kernels, int64_t n, int64_t bytes) {
-    enum { RUN_BYTES = 512 };
+    enum { RUN_BYTES = 512, COLD_BYTES = 1 << 20 };
     int64_t width = kernels->lanes;
-    while (bytes > 2 * NEAR_CACHE_BYTES && width * kernels->complex_bytes < RUN_BYTES &&
+    while (bytes >= COLD_BYTES && width * kernels->complex_bytes < RUN_BYTES &&
            2 * width * n * kernels->complex_bytes <= WIDE_TILES_BYTES)
         width *= 2;
     return width;
@@ -143,14 +153,18 @@ static bool is_one_butterfly(const kernel_set *kernels, int64_t n, int64_t colum
 
 static void try_four_step(const kernel_set *kernels, int64_t first, int64_t second,
                           line_choice *best) {
-    if (2 * max64(first, second) * kernels->vector_bytes > 8 * (int64_t)LARGEST_TILE_BYTES)
-        return;
+
     const double turn = (double)ceil_div(second, kernels->lanes) *
-                        (transpose_cost(kernels, first) * 2 + (double)first);
+                        (transpose_cost(kernels, first) * 2 +
+                         (double)(2 * round_up(first, kernels->lanes) - first));
     const bool is_short =
         is_one_butterfly(kernels, first, second) && is_one_butterfly(kernels, second, first);
+    /* A short line calls its butterflies directly. */
+    const double tiles =
+        (double)(ceil_div(first, kernels->lanes) + ceil_div(second, kernels->lanes));
+    const double calls = is_short ? -0.7 * tiles : 3;
     const double cost = half_cost(kernels, first, second) + turn +
-                        half_cost(kernels, second, first) + (is_short ? 0 : 4 * CALL_COST);
+                        half_cost(kernels, second, first) + calls * CALL_COST;
     if (cost < best->cost)
         *best = (line_choice){is_short ? LINE_SHORT : LINE_FOUR_STEP, kernels, first, cost};
 }
@@ -197,7 +211,10 @@ line_choice choose_line(const kernel_choice *kernels, int64_t n) {
         return best;
     if (suits_rader(n))
         try_convolution(kernels, n, n - 1, &best);
-    for (int i = 0; i < COUNT_OF(odd_parts); i++)
-        try_convolution(kernels, n, padded_length(n, odd_parts[i]), &best);
+    for (int i = 0; i < COUNT_OF(odd_parts); i++) {
+        const int64_t padded = padded_length(n, odd_parts[i]);
+        if (is_worth_trying(n, padded, odd_parts[i]))
+            try_convolution(kernels, n, padded, &best);
+    }
     return best;
 }

@@ -9,10 +9,9 @@ enum {
     BLOCK_BYTES = 16 << 10,       /* of small members that go through all their axes together */
     CACHED_BYTES = 2 << 20,       /* data that stays near one core from step to step */
     NEAR_CACHE_BYTES = 520 << 10, /* data that needs no prefetching */
-    WIDE_TILES_BYTES = 4 << 20,   /* of tiles that are loaded together */
+    WIDE_TILES_BYTES = 8 << 20,   /* of tiles that are loaded together */
     FRUGAL_TILE_BYTES = 8 << 10,
-    LARGEST_TILE_BYTES = 16 << 20,
-    MAX_STAGES = 40
+    LARGEST_TILE_BYTES = 16 << 20
 };
 
 /* The part of n that no codelet divides. */

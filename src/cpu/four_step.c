@@ -71,11 +71,12 @@ static half_step *plan_half(plan_builder *b, const kernel_set *kernels, int64_t 
                             const tile_source sources[2], int threads) {
     const int64_t width = min64(choose_width(kernels, n, n * columns * b->complex_bytes), columns);
     const int64_t pieces = ceil_div(columns, width);
-    half_step s = {.whole = plan_tile_program(b, kernels, DEFFT_C2C, n, width, sources),
-                   .last = plan_tile_program(b, kernels, DEFFT_C2C, n,
-                                             columns - (pieces - 1) * width, sources),
-                   .width = width,
-                   .complex_bytes = b->complex_bytes};
+    const cpu_job line = line_job(DEFFT_C2C, b->precision, n, 1);
+    half_step s = {
+        .whole = plan_tile_program(b, kernels, &line, width, sources),
+        .last = plan_tile_program(b, kernels, &line, columns - (pieces - 1) * width, sources),
+        .width = width,
+        .complex_bytes = b->complex_bytes};
     s.step = step_of_pieces(pieces, threads, n * columns * b->complex_bytes,
                             max64(tile_program_scratch(&s.whole), tile_program_scratch(&s.last)));
     s.step.describe = describe_half;

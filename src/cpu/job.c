@@ -12,7 +12,7 @@ cpu_job line_job(defft_kind kind, defft_type precision, int64_t n, int threads) 
 }
 
 int job_parts(const cpu_job *job, job_side side) {
-    return job->kind == (side == INPUT ? DEFFT_R2C : DEFFT_C2R) ? 1 : 2;
+    return (side == INPUT ? input_is_real : output_is_real)(job->kind) ? 1 : 2;
 }
 
 int64_t job_element_bytes(const cpu_job *job, job_side side) {
@@ -28,7 +28,7 @@ int64_t job_member_bytes(const cpu_job *job) {
     int64_t bytes = max64(job_element_bytes(job, INPUT), job_element_bytes(job, OUTPUT));
     for (int i = 0; i < job->rank; i++)
         bytes *= job->transform[i].n;
-    return job->kind == DEFFT_C2C ? bytes : bytes / 2;
+    return job_parts(job, INPUT) == job_parts(job, OUTPUT) ? bytes : bytes / 2;
 }
 
 int64_t job_bytes(const cpu_job *job) {

@@ -2,6 +2,7 @@
 #ifndef DEFFT_JOB_H
 #define DEFFT_JOB_H
 
+#include "math/trig.h"
 #include "problem/problem.h"
 
 typedef enum { INPUT, OUTPUT } job_side;
@@ -19,6 +20,7 @@ typedef struct {
     int threads;
     int rank, batch_rank;
     job_axis transform[DEFFT_MAX_AXES]; /* a real axis is last */
+    trig_kind trig[DEFFT_MAX_AXES];     /* of each transform axis of an R2R */
     job_axis batch[2 * DEFFT_MAX_AXES];
 } cpu_job;
 

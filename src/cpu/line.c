@@ -19,5 +19,7 @@ const cpu_step *solve_line(plan_builder *b, const cpu_job *job, const void *choi
     (void)choice;
     if (job->kind == DEFFT_C2C)
         return plan_complex_line(b, job->transform[0].n, job->threads);
+    if (job->kind == DEFFT_R2R)
+        return plan_trig_line(b, job->trig[0], job->transform[0].n, job->threads);
     return plan_real_line(b, job->kind, job->transform[0].n, job->threads);
 }

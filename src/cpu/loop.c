@@ -71,7 +71,13 @@ static int64_t listed_offset(const loop_step *loop, const step_call *call, job_s
 static void run_listed(const cpu_step *step, const step_call *call, int64_t begin, int64_t end) {
     const loop_step *loop = (const loop_step *)step;
     step_call inner = *call;
+    lookahead ahead = {.shapes = loop->shapes};
+    inner.ahead = loop->prefetches ? &ahead : NULL;
     for (int64_t member = begin; member < end; member++) {
+        const int64_t next = min64(member + 1, end - 1);
+        if (inner.ahead)
+            lookahead_aim(&ahead, call->in + listed_offset(loop, call, INPUT, next),
+                          call->out + listed_offset(loop, call, OUTPUT, next));
         inner.in = call->in + listed_offset(loop, call, INPUT, member);
         inner.out = call->out + listed_offset(loop, call, OUTPUT, member);
         step_run(loop->bodies[0], &inner);

@@ -47,11 +47,13 @@ static bool is_entangled(const problem *p, const cpu_job *job) {
 static cpu_job job_of(const problem *p) {
     cpu_job job = {.kind = p->kind,
                    .type = {p->in_type, p->out_type},
-                   .threads = p->threads ? p->threads : available_threads(),
+                   .threads = usable_threads(p->threads),
                    .rank = p->transform_rank,
                    .batch_rank = p->batch_rank};
-    for (int i = 0; i < job.rank; i++)
+    for (int i = 0; i < job.rank; i++) {
         job.transform[i] = in_bytes(&job, p->transform[i]);
+        job.trig[i] = (trig_kind)p->trig[i];
+    }
     for (int i = 0; i < job.batch_rank; i++)
         job.batch[i] = in_bytes(&job, p->batch[i]);
     job.entangled = is_entangled(p, &job);
@@ -102,7 +104,9 @@ static defft_status build(plan_builder *b, const problem *p, cpu_plan **plan) {
 
 defft_status cpu_plan_create(const problem *p, cpu_plan **plan) {
     *plan = NULL;
-    plan_builder b = {.precision = p->precision, .complex_bytes = 2 * type_bytes(p->precision)};
+    plan_builder b = {.precision = p->precision,
+                      .complex_bytes = 2 * type_bytes(p->precision),
+                      .orthogonal = p->orthogonal};
     TRY(usable_kernel_sets(p->precision, &b.kernels));
     const defft_status status = build(&b, p, plan);
     fast_roots_free(&b.roots);
@@ -128,8 +132,8 @@ defft_status cpu_plan_run(const cpu_plan *plan, const problem_run *run) {
     _Alignas(CACHE_LINE) char stack[STACK_BYTES];
     /* An inverse is the conjugate of the forward transform of the conjugate. */
     const double sign = run->inverse ? -1 : 1;
-    const edge_factors factors = {plan->kind == DEFFT_R2C ? 1 : sign, run->scale,
-                                  plan->kind == DEFFT_C2R ? run->scale : sign * run->scale};
+    const edge_factors factors = {input_is_real(plan->kind) ? 1 : sign, run->scale,
+                                  output_is_real(plan->kind) ? run->scale : sign * run->scale};
     const int64_t *const offsets[2] = {plan->listed[INPUT] ? run->in_offsets : NULL,
                                        plan->listed[OUTPUT] ? run->out_offsets : NULL};
     step_run(plan->top, &(step_call){.in = run->in,
@@ -155,7 +159,7 @@ defft_status cpu_transform_table(double *values, int64_t n) {
     cpu_plan *plan;
     TRY(cpu_plan_create(&p, &plan));
     problem_run run = {.in = values, .out = values, .scale = 1};
-    run.workspace = aligned_alloc(CACHE_LINE, (size_t)plan->workspace_bytes + CACHE_LINE);
+    run.workspace = allocate_aligned(plan->workspace_bytes);
     const defft_status status = run.workspace ? cpu_plan_run(plan, &run) : fail_host_memory();
     free(run.workspace);
     cpu_plan_destroy(plan);

@@ -27,6 +27,7 @@ static int64_t count_below(int64_t limit, int64_t begin, int64_t end) {
 static void multiply(const prime_step *s, const step_call *call, const char *table, int64_t begin,
                      int64_t count) {
     const int64_t at = begin * PIECE * s->size;
+    lookahead_tick(call->ahead, count / s->kernels->lanes);
     if (count > 0)
         s->kernels->multiply_line(call->in + at, call->out + at, table + at, count, call->factors);
 }

@@ -4,6 +4,7 @@
 #include "math/roots.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* h is stored backwards. */
 static void set_term(double *kernel, int64_t padded, int64_t m, complex_number value) {
@@ -24,6 +25,7 @@ static void fill_rader(const fast_roots *roots, int64_t n, int32_t *powers, int3
 
 static void fill_bluestein(const plan_builder *b, const fast_roots *roots, int64_t n,
                            int64_t padded, void *chirp, double *kernel) {
+    memset(kernel + 2, 0, (size_t)(padded - (2 * n - 1)) * 2 * sizeof *kernel);
     for (int64_t t = 0, square = 0; t < n; t++) {
         const complex_number c = fast_root(roots, square);
         square += 2 * t + 1;
@@ -41,7 +43,7 @@ static prime_tables make_tables(plan_builder *b, int64_t n, int64_t padded) {
     void *chirp = rader ? NULL : builder_table(b, n);
     void *spectrum = builder_table(b, padded);
     const fast_roots *roots = builder_roots(b, rader ? n : 2 * n);
-    double *kernel = calloc((size_t)padded, 2 * sizeof *kernel);
+    double *kernel = allocate_aligned(2 * padded * (int64_t)sizeof *kernel);
     if (kernel && rader)
         fill_rader(roots, n, powers, powers + padded, kernel);
     else if (kernel)

@@ -37,6 +37,7 @@ job_solver solve_by_butterflies;
 job_solver solve_line;
 const cpu_step *plan_complex_line(plan_builder *b, int64_t n, int threads);
 const cpu_step *plan_real_line(plan_builder *b, defft_kind kind, int64_t n, int threads);
+const cpu_step *plan_trig_line(plan_builder *b, trig_kind kind, int64_t n, int threads);
 const cpu_step *plan_four_step(plan_builder *b, const kernel_set *kernels, int64_t first,
                                int64_t second, int threads);
 /* A four-step of two codeletsthat work on the arrays themselves. */

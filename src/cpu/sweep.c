@@ -28,8 +28,7 @@ static tile_source source_of(const cpu_job *job, job_side side) {
 
 const cpu_step *solve_in_lanes(plan_builder *b, const cpu_job *job, const void *choice) {
     const tile_source sources[2] = {source_of(job, INPUT), source_of(job, OUTPUT)};
-    sweep_step s = {.program = plan_tile_program(b, choice, job->kind, job->transform[0].n,
-                                                 job->batch[0].n, sources)};
+    sweep_step s = {.program = plan_tile_program(b, choice, job, job->batch[0].n, sources)};
     s.step = step_of_pieces(1, 1, 0, tile_program_scratch(&s.program));
     s.step.run = run_sweep;
     s.step.describe = describe_sweep;

@@ -14,7 +14,14 @@ __attribute__((constructor)) static void prepare_for_fork(void) {
     pthread_atfork(dismiss_team, NULL, NULL);
 }
 
-int available_threads(void) { return omp_get_max_threads(); }
+/* The runtime ends the process if it cannot start a thread, so absurd requests are cut down. */
+int usable_threads(int requested) {
+    enum { ALWAYS_ALLOWED = 64 };
+    const int wanted = requested ? requested : omp_get_max_threads();
+    return wanted <= ALWAYS_ALLOWED
+               ? wanted
+               : (int)min64(wanted, max64(ALWAYS_ALLOWED, omp_get_num_procs()));
+}
 
 void share_among_threads(int threads, int64_t count, range_work *work, const void *context) {
     enum { RANGES_A_THREAD = 8 };

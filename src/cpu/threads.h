@@ -4,7 +4,8 @@
 
 #include <stdint.h>
 
-int available_threads(void);
+/* The count to plan for. A request of 0 is one for each available core. */
+int usable_threads(int requested);
 
 /* No two calls with the same `worker` run at once. */
 typedef void range_work(const void *context, int worker, int64_t begin, int64_t end);

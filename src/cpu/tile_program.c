@@ -4,20 +4,34 @@
 
 #include <inttypes.h>
 
-static void before_real_dft(const cpu_tile_program *p, char *tile) {
+static void run_real_dft(const cpu_tile_program *p, char *tile, const step_call *call) {
     const kernel_set *k = p->dft->kernels;
+    const lane_port port = {tile, 2 * k->vector_bytes, 0};
     if (p->n % 2)
         (p->kind == DEFFT_R2C ? k->widen_reals : k->widen_bins)(tile, p->n);
     else if (p->kind == DEFFT_C2R)
         k->mirror_points(tile, &p->mirror, false);
-}
-
-static void after_real_dft(const cpu_tile_program *p, char *tile) {
-    const kernel_set *k = p->dft->kernels;
+    lane_dft_run(p->dft, &port, &port, call->scratch + p->work, call);
     if (p->kind == DEFFT_C2R && p->n % 2)
         k->keep_reals(tile, p->n);
     else if (p->kind == DEFFT_R2C && p->n % 2 == 0)
         k->mirror_points(tile, &p->mirror, true);
+}
+
+static void run_trig(const cpu_tile_program *p, char *tile, const step_call *call) {
+    const kernel_set *k = p->dft->kernels;
+    const trig_program *trig = p->trig;
+    const int64_t point = 2 * k->vector_bytes;
+    char *buffer = call->scratch + p->trig_tile;
+    for (int i = 0; i < trig->in.count; i++)
+        k->move_vectors(tile, buffer, &trig->in.moves[i]);
+    if (p->kind == DEFFT_R2C)
+        run_real_dft(p, buffer, call);
+    k->multiply_points(buffer, point, buffer, point, trig->factors, trig->bins);
+    if (p->kind == DEFFT_C2R)
+        run_real_dft(p, buffer, call);
+    for (int i = 0; i < trig->out.count; i++)
+        k->move_vectors(buffer, tile, &trig->out.moves[i]);
 }
 
 static void store_tiles(const cpu_tile_program *p, const step_call *call) {
@@ -37,11 +51,10 @@ void tile_program_run(const cpu_tile_program *p, const step_call *call) {
     if (source->move)
         source->move(call->in, call->scratch, &source->shape, call->factors, call->ahead);
     for (int64_t i = 0; i < p->tiles; i++, in.at += source->tile_step, out.at += sink->tile_step) {
-        if (p->kind != DEFFT_C2C)
-            before_real_dft(p, in.at);
-        lane_dft_run(p->dft, &in, &out, call->scratch + p->tile_bytes, call);
-        if (p->kind != DEFFT_C2C)
-            after_real_dft(p, out.at);
+        if (p->kind == DEFFT_C2C)
+            lane_dft_run(p->dft, &in, &out, call->scratch + p->work, call);
+        else
+            (p->trig ? run_trig : run_real_dft)(p, in.at, call);
     }
     if (sink->move)
         store_tiles(p, call);
@@ -72,44 +85,54 @@ static bool is_fusable(const cpu_tile_program *p, const tile_source *source, job
     return side == INPUT ? p->dft->reads_arrays : p->dft->writes_arrays;
 }
 
-static tile_end plan_end(const cpu_tile_program *p, const tile_source *source, job_side side,
-                         int64_t lanes) {
+static tile_end plan_end(const cpu_tile_program *p, const cpu_job *line, const tile_source *source,
+                         job_side side, int64_t lanes) {
     const kernel_set *k = p->dft->kernels;
     const int64_t point = 2 * k->vector_bytes;
     if (source->is_tiles)
         return (tile_end){.port = {.stride = point}, .tile_step = source->stride};
     if (is_fusable(p, source, side, lanes))
         return (tile_end){.port = {.stride = source->stride, .array_lanes = lanes}};
-    const cpu_job line = line_job(p->kind, DEFFT_F32, p->n, 1);
+
     const int64_t count =
-        job_extent(&line, 0, side) * (source->layout == LAYOUT_ROWS ? job_parts(&line, side) : 1);
+        job_extent(line, 0, side) * (source->layout == LAYOUT_ROWS ? job_parts(line, side) : 1);
     /* Room for one more bin, and for whole squares. */
-    const int64_t pitch = (round_up(p->dft->n + 1, k->lanes / 2) | 1) * point;
+    const int64_t pitch =
+        (round_up((p->trig ? count / 2 : p->dft->n) + 1, k->lanes / 2) | 1) * point;
     return (tile_end){.move = (side == INPUT ? k->load : k->store)[source->layout],
                       .shape = {count, source->stride, lanes, pitch},
                       .port = {.stride = point},
                       .tile_step = pitch};
 }
 
-cpu_tile_program plan_tile_program(plan_builder *b, const kernel_set *kernels, defft_kind kind,
-                                   int64_t n, int64_t lanes, const tile_source sources[2]) {
-    const bool packed = kind != DEFFT_C2C && n % 2 == 0;
-    cpu_tile_program p = {.kind = kind,
+cpu_tile_program plan_tile_program(plan_builder *b, const kernel_set *kernels, const cpu_job *line,
+                                   int64_t lanes, const tile_source sources[2]) {
+    const trig_program *trig =
+        line->kind == DEFFT_R2R ? plan_trig_program(b, line->trig[0], line->transform[0].n) : NULL;
+    const int64_t n = trig ? trig->length : line->transform[0].n;
+    cpu_tile_program p = {.trig = trig,
+                          .kind = trig ? trig->kind : line->kind,
                           .n = n,
-                          .dft = plan_lane_dft(b, kernels, packed ? n / 2 : n),
                           .tiles = ceil_div(lanes, kernels->lanes)};
+    const bool packed = p.kind != DEFFT_C2C && n % 2 == 0;
     if (packed)
         p.mirror =
-            (mirror_job){n / 2, 1, n / 4 + 1, mirror_twiddles(b, kind, n, 1, 1, n / 4), NULL};
+            (mirror_job){n / 2, 1, n / 4 + 1, mirror_twiddles(b, p.kind, n, 1, 1, n / 4), NULL};
+    p.dft = plan_lane_dft(b, kernels, packed ? n / 2 : n);
     for (job_side side = INPUT; side <= OUTPUT; side++) {
-        p.ends[side] = plan_end(&p, &sources[side], side, lanes);
+        p.ends[side] = plan_end(&p, line, &sources[side], side, lanes);
         if (p.ends[side].move)
-            p.tile_bytes = p.tiles * p.ends[side].tile_step;
+            p.trig_tile = p.tiles * p.ends[side].tile_step;
     }
+    p.work = p.trig_tile + (trig ? (p.dft->n + 1) * 2 * kernels->vector_bytes : 0);
     return p;
 }
 
 void tile_program_describe(const cpu_tile_program *p, text *out) {
+    if (p->trig) {
+        trig_describe(p->trig, out);
+        text_add(out, " by ");
+    }
     text_add(out, "%s %" PRId64 " as ", p->kind == DEFFT_C2C ? "complex" : "real", p->n);
     lane_dft_describe(p->dft, out);
     text_add(out, ", in %d lanes of %s", p->dft->kernels->lanes, p->dft->kernels->name);

@@ -5,6 +5,7 @@
 #include "cpu/job.h"
 #include "cpu/lane_dft.h"
 #include "cpu/step.h"
+#include "cpu/trig_program.h"
 
 typedef struct {
     bool is_tiles;      /* the data is tiles already, `stride` apart */
@@ -20,20 +21,22 @@ typedef struct {
 } tile_end;
 
 typedef struct {
-    defft_kind kind;
+    const trig_program *trig; /* NULL but for an R2R */
+    defft_kind kind;          /* of the FFT */
     int64_t n;
     const lane_dft *dft;
     mirror_job mirror; /* of a real transform of even length */
     tile_end ends[2];
     int64_t tiles;
-    int64_t tile_bytes; /* of those in the scratch, which come before the DFT's work */
+    int64_t trig_tile, work; /* offsets in the scratch, which starts with the tiles */
 } cpu_tile_program;
 
-cpu_tile_program plan_tile_program(plan_builder *b, const kernel_set *kernels, defft_kind kind,
-                                   int64_t n, int64_t lanes, const tile_source sources[2]);
+/* `line` gives the kind and the length. */
+cpu_tile_program plan_tile_program(plan_builder *b, const kernel_set *kernels, const cpu_job *line,
+                                   int64_t lanes, const tile_source sources[2]);
 
 static inline int64_t tile_program_scratch(const cpu_tile_program *p) {
-    return p->tile_bytes + p->dft->work_bytes;
+    return p->work + p->dft->work_bytes;
 }
 
 void tile_program_run(const cpu_tile_program *p, const step_call *call);

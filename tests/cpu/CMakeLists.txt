@@ -4,7 +4,7 @@ target_link_libraries(test_cpu PRIVATE defft_static m)
 add_test(NAME cpu COMMAND test_cpu)
 
 add_executable(test_trig test_trig.c)
-target_link_libraries(test_trig PRIVATE defft_foundation)
+target_link_libraries(test_trig PRIVATE defft_internal)
 add_test(NAME trig_reductions COMMAND test_trig)
 
 # The general suite runs the widest instruction set. These run the others.

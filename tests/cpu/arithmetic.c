@@ -35,7 +35,7 @@ static void exact_dft(const exact *in, int64_t stride, exact *out, int64_t n, co
 static void transform_axis(exact *x, int64_t count, int64_t n, int64_t stride, int sign) {
     exact *roots = malloc(2 * n * sizeof *roots), *line = roots + n;
     for (int64_t k = 0; k < n; k++)
-        roots[k] = cexpl(CMPLXL(0, sign * 2 * M_PIl * k / n));
+        roots[k] = cexpl(I * (sign * 2 * M_PIl * k / n));
     for (int64_t first = 0; first < count; first++) {
         if (first / stride % n)
             continue;
@@ -93,7 +93,7 @@ static double output_error(const specimen *s, const exact *expected, int64_t cou
             continue;
         const double im =
             s->problem.kind == DEFFT_C2R ? 0 : storage_read(type, at + number_bytes(type));
-        const exact wanted = expected[i] * gain, miss = CMPLXL(storage_read(type, at), im) - wanted;
+        const exact wanted = expected[i] * gain, miss = storage_read(type, at) + I * im - wanted;
         error += creall(miss * conjl(miss));
         total += creall(wanted * conjl(wanted));
     }
@@ -113,7 +113,7 @@ static void check_against_definition(const char *text) {
     exact *signal = malloc(2 * count * sizeof *signal), *spectrum = signal + count;
     for (int64_t i = 0; i < count; i++)
         signal[i] = spectrum[i] =
-            CMPLXL(small_integer(), p->kind == DEFFT_C2C ? small_integer() : 0);
+            small_integer() + I * (p->kind == DEFFT_C2C ? small_integer() : 0);
     const bool to_real = p->kind == DEFFT_C2R;
     const int64_t points =
         transform_exactly(p, spectrum, count, (p->direction == DEFFT_INVERSE) != to_real ? 1 : -1);

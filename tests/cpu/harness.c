@@ -29,7 +29,7 @@ static size_t side_bytes(const defft_problem *p, bool input) {
     for (int i = 0; i < p->rank; i++)
         elements +=
             (side_length(p, i, input) - 1) * (input ? p->axes[i].in_stride : p->axes[i].out_stride);
-    const int parts = p->kind == (input ? DEFFT_R2C : DEFFT_C2R) ? 1 : 2;
+    const int parts = p->kind == DEFFT_R2R || p->kind == (input ? DEFFT_R2C : DEFFT_C2R) ? 1 : 2;
     return elements * parts * number_bytes(input ? p->in_type : p->out_type);
 }
 

@@ -1,11 +1,12 @@
-/* The reductions of src/math/trig.h, carried out as plain sums, equal SciPy's definitions. */
+/* The reductions of src/math/trig.h equal SciPy's definitions, as plain sums and on the CPU. */
+#include "defft.h"
 #include "math/trig.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { LARGEST = 20, ROOM = 2 * LARGEST + 2 };
+enum { LARGEST = 20, ROOM = 2 * LARGEST + 2, LONGEST = 200, COLUMNS = 9 };
 
 /* Entry (k, j) of the unscaled matrix, before orthogonal weights. */
 static double plain_entry(trig_kind kind, int n, int k, int j) {
@@ -77,6 +78,15 @@ static void run_reversed(const trig_reduction *r, const double *x, double *y) {
         scatter(r->time[i], time, y);
 }
 
+static double defined_output(trig_kind kind, int n, bool orthogonal, const double *x,
+                             int64_t stride, int k) {
+    double sum = 0;
+    for (int j = 0; j < n; j++)
+        sum += plain_entry(kind, n, k, j) * x[j * stride] *
+               (orthogonal ? orthogonal_weight(kind, n, j) : 1);
+    return orthogonal ? sum / orthogonal_weight(trig_inverse(kind), n, k) : sum;
+}
+
 static bool matches(trig_kind kind, int n, bool orthogonal) {
     double x[ROOM], y[ROOM] = {0}, back[ROOM] = {0}, error = 0;
     for (int j = 0; j < n; j++)
@@ -86,24 +96,45 @@ static bool matches(trig_kind kind, int n, bool orthogonal) {
     (r.reversed ? run_reversed : run_usual)(&r, x, y);
     (inverse.reversed ? run_reversed : run_usual)(&inverse, y, back);
     for (int k = 0; k < n; k++) {
-        double sum = 0;
-        for (int j = 0; j < n; j++)
-            sum += plain_entry(kind, n, k, j) * x[j] *
-                   (orthogonal ? orthogonal_weight(kind, n, j) : 1);
-        sum /= orthogonal ? orthogonal_weight(trig_inverse(kind), n, k) : 1;
+        const double sum = defined_output(kind, n, orthogonal, x, 1, k);
         error += fabs(y[k] - sum) + fabs(back[k] / (double)trig_period(kind, n) - x[k]);
     }
     return error < 1e-11;
 }
 
+/* Transforms the columns of a matrix. A single column is one contiguous line. */
+static bool back_end_matches(trig_kind kind, int n, bool orthogonal, int columns) {
+    static double x[LONGEST * COLUMNS], y[LONGEST * COLUMNS];
+    for (int i = 0; i < n * columns; i++)
+        x[i] = drand48() - 0.5;
+    defft_problem problem = defft_array(DEFFT_R2R, 2, (int64_t[]){n, columns}, 1, DEFFT_HOST);
+    problem.precision = problem.in_type = problem.out_type = DEFFT_F64;
+    problem.axes[0].transform = DEFFT_DCT1 + kind;
+    problem.orthogonalize = orthogonal ? DEFFT_ORTHOGONALIZE_YES : DEFFT_ORTHOGONALIZE_NO;
+    defft_plan *plan;
+    bool right = !defft_plan_create(&problem, &plan) && !defft_execute(plan, x, y, NULL);
+    defft_plan_destroy(plan);
+    for (int i = 0; i < n * columns; i++)
+        right &= fabs(y[i] - defined_output(kind, n, orthogonal, x + i % columns, columns,
+                                            i / columns)) < 1e-11;
+    return right;
+}
+
+static int count_failures(trig_kind kind, bool orthogonal) {
+    int failures = !back_end_matches(kind, LONGEST, orthogonal, 1) +
+                   !back_end_matches(kind, LONGEST - 1, orthogonal, 1);
+    for (int n = kind == TRIG_DCT1 ? 2 : 1; n <= LARGEST; n++)
+        failures += !matches(kind, n, orthogonal) + !back_end_matches(kind, n, orthogonal, 1) +
+                    !back_end_matches(kind, n, orthogonal, COLUMNS);
+    if (failures)
+        fprintf(stderr, "kind %d, orthogonal %d: %d failures\n", kind, orthogonal, failures);
+    return failures;
+}
+
 int main(void) {
     int failures = 0;
     for (trig_kind kind = TRIG_DCT1; kind <= TRIG_DST4; kind++)
-        for (int n = kind == TRIG_DCT1 ? 2 : 1; n <= LARGEST; n++)
-            for (int orthogonal = 0; orthogonal < 2; orthogonal++)
-                if (!matches(kind, n, orthogonal)) {
-                    fprintf(stderr, "wrong: kind %d, n %d, orthogonal %d\n", kind, n, orthogonal);
-                    failures++;
-                }
+        failures += count_failures(kind, false) + count_failures(kind, true);
+    defft_cache_clear();
     return failures != 0;
 }

@@ -36,7 +36,8 @@ static bool is_first(int form) { return !(form & CODELET_TWIDDLED); }
 static bool has_codelets(const target *t, int radix) {
     if (smallest_prime_factor(radix) == radix)
         return radix <= MAX_CODELET_PRIME;
-    return radix <= t->largest_radix && (radix <= 16 || radix == 20 || radix == 25 || radix == 32);
+    return radix <= t->largest_radix &&
+           (radix <= 16 || radix == 20 || radix == 24 || radix == 25 || radix == 32);
 }
 
 static ir_access access_to(const target *t, ir_space space) {

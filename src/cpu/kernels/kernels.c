@@ -2,6 +2,7 @@
 #include "cpu/kernels/convert.h"
 #include "cpu/kernels/move.h"
 #include "cpu/kernels/pointwise.h"
+#include "cpu/kernels/rearrange.h"
 
 extern const codelet_table CODELET_TABLE;
 
@@ -29,6 +30,8 @@ const kernel_set KERNEL_SET = {
     .mirror_line = mirror_line,
     .mirror_ends = mirror_ends,
     .widen_line = widen_line,
+    .move_vectors = move_vectors,
+    .move_reals = move_reals,
     .from_type = {read_f32, read_f64, read_f16, read_bf16, read_i8, read_u8, read_i16, read_u16,
                   read_i32},
     .to_type = {write_f32, write_f64, write_f16, write_bf16},

@@ -78,6 +78,23 @@ typedef struct {
     const void *common;   /* of a line: one more complex factor of every twiddle */
 } mirror_job;
 
+/* out[to + i to_step] = factor in[from + i from_step]. With the factor 0, `from_step` is 0 and
+ * `to_step` is 1, and zeros are written. */
+typedef struct {
+    int64_t from, from_step, to, to_step;
+    int64_t count;
+    double factor;
+} real_move;
+
+static inline real_move part_of_move(real_move m, int64_t begin, int64_t end) {
+    return (real_move){m.from + begin * m.from_step,
+                       m.from_step,
+                       m.to + begin * m.to_step,
+                       m.to_step,
+                       end - begin,
+                       m.factor};
+}
+
 /* Real numbers in groups of `parts`. */
 typedef struct {
     int64_t count, parts;
@@ -112,6 +129,7 @@ typedef struct {
     void (*widen_reals)(char *tile, int64_t n);
     void (*widen_bins)(char *tile, int64_t n);
     void (*keep_reals)(char *tile, int64_t n);
+    void (*move_vectors)(const char *in, char *out, const real_move *move);
 
     /* On contiguous arrays. */
     void (*multiply_line)(const char *in, char *out, const void *table, int64_t count,
@@ -124,6 +142,7 @@ typedef struct {
     void (*mirror_ends)(const char *in, char *out, int64_t half, bool to_spectrum,
                         const edge_factors *factors);
 
+    void (*move_reals)(const char *in, char *out, const real_move *move);
     /* From an odd number n of real numbers, or their n / 2 + 1 bins, to n complex numbers. */
     void (*widen_line)(const char *in, char *out, int64_t n, bool from_reals);
 

@@ -55,16 +55,41 @@ typedef struct {
 #define ZIP_LOW(i) ((i) / 2 + (i) % 2 * LANES)
 #define ZIP_HIGH(i) (ZIP_LOW(i) + LANES / 2)
 
+/* Shuffles are cheapest within a 16-byte block, or of whole blocks. */
+#define BLOCK (16 / REAL_BYTES)
+#define BLOCK_ZIP_LOW(i) ((i) / BLOCK * BLOCK + (i) % BLOCK / 2 + (i) % 2 * LANES)
+#define BLOCK_ZIP_HIGH(i) (BLOCK_ZIP_LOW(i) + BLOCK / 2)
+#define EVEN_BLOCKS(i) ((i) + (i) / BLOCK * BLOCK)
+#define ODD_BLOCKS(i) (EVEN_BLOCKS(i) + BLOCK)
+#define BLOCK_EVENS(i) ((i) / BLOCK * BLOCK + 2 * (i) % BLOCK + 2 * ((i) % BLOCK) / BLOCK * LANES)
+#define BLOCK_ODDS(i) (BLOCK_EVENS(i) + 1)
+
 INLINE vector splat(real x) { return x - (vector){0}; }
 INLINE vector load_vector(const char *from) { return *(const unaligned_vector *)from; }
 INLINE void store_vector(char *to, vector v) { *(unaligned_vector *)to = v; }
 
+#if VECTOR_BYTES == 32
+/* AVX2 has no general shuffle of two vectors, and compilers miss these two steps. */
+INLINE point split(vector low, vector high) {
+    const vector a = SHUFFLE(low, high, EVEN_BLOCKS), b = SHUFFLE(low, high, ODD_BLOCKS);
+    return (point){SHUFFLE(a, b, BLOCK_EVENS), SHUFFLE(a, b, BLOCK_ODDS)};
+}
+
+INLINE void interleave(point p, vector *halves) {
+    const vector a = SHUFFLE(p.re, p.im, BLOCK_ZIP_LOW), b = SHUFFLE(p.re, p.im, BLOCK_ZIP_HIGH);
+    halves[0] = SHUFFLE(a, b, EVEN_BLOCKS);
+    halves[1] = SHUFFLE(a, b, ODD_BLOCKS);
+}
+#else
 INLINE point split(vector low, vector high) {
     return (point){SHUFFLE(low, high, EVEN_LANES), SHUFFLE(low, high, ODD_LANES)};
 }
 
-INLINE vector low_half(point p) { return SHUFFLE(p.re, p.im, ZIP_LOW); }
-INLINE vector high_half(point p) { return SHUFFLE(p.re, p.im, ZIP_HIGH); }
+INLINE void interleave(point p, vector *halves) {
+    halves[0] = SHUFFLE(p.re, p.im, ZIP_LOW);
+    halves[1] = SHUFFLE(p.re, p.im, ZIP_HIGH);
+}
+#endif
 
 /* One complex number a lane. */
 INLINE point load_numbers(const char *from) {
@@ -72,8 +97,10 @@ INLINE point load_numbers(const char *from) {
 }
 
 INLINE void store_numbers(char *to, point p) {
-    store_vector(to, low_half(p));
-    store_vector(to + VECTOR_BYTES, high_half(p));
+    vector halves[2];
+    interleave(p, halves);
+    store_vector(to, halves[0]);
+    store_vector(to + VECTOR_BYTES, halves[1]);
 }
 
 /* The same complex number in every lane. */
@@ -154,8 +181,10 @@ INLINE point load_some_numbers(const char *from, int64_t count) {
 }
 
 INLINE void store_some_numbers(char *to, point p, int64_t count) {
-    store_lanes(to, low_half(p), 2 * count);
-    store_lanes(to + VECTOR_BYTES, high_half(p), 2 * count - LANES);
+    vector halves[2];
+    interleave(p, halves);
+    store_lanes(to, halves[0], 2 * count);
+    store_lanes(to + VECTOR_BYTES, halves[1], 2 * count - LANES);
 }
 
 /* The accesses of codelets to arrays. */
@@ -169,13 +198,6 @@ INLINE void write_array(char *to, int64_t lanes, point p) {
     else
         store_numbers(to, p);
 }
-
-/* Shuffles are cheapest within a 16-byte block, or of whole blocks. */
-#define BLOCK (16 / REAL_BYTES)
-#define BLOCK_ZIP_LOW(i) ((i) / BLOCK * BLOCK + (i) % BLOCK / 2 + (i) % 2 * LANES)
-#define BLOCK_ZIP_HIGH(i) (BLOCK_ZIP_LOW(i) + BLOCK / 2)
-#define EVEN_BLOCKS(i) ((i) + (i) / BLOCK * BLOCK)
-#define ODD_BLOCKS(i) (EVEN_BLOCKS(i) + BLOCK)
 
 INLINE void zip_within_blocks(vector *rows) {
     vector next[LANES];
@@ -206,9 +228,9 @@ INLINE void transpose(vector *rows) {
     zip_within_blocks(rows);
     if (BLOCK > 2)
         zip_within_blocks(rows);
-    if (LANES > BLOCK)
+    if (VECTOR_BYTES > 16)
         unzip_blocks(rows);
-    if (LANES > 2 * BLOCK)
+    if (VECTOR_BYTES > 32)
         unzip_blocks(rows);
 }
 
