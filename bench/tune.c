@@ -20,10 +20,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_TRIALS = 1 << 15, RUN_OF_TRIALS = 6, SAMPLES = 5 };
+enum { MAX_TRIALS = 1 << 15, RUN_OF_TRIALS = 6, TIMINGS = 5 };
 
 typedef struct {
     bench_case c;
+    char name[CASE_NAME_BYTES];
     gpu_steering steering;
     text description; /* the explanation, then each launch's figures */
     defft_plan *plan;
@@ -60,7 +61,7 @@ static void describe(trial *t) {
 }
 
 static bool same_case(const trial *a, const trial *b) {
-    return memcmp(&a->c, &b->c, sizeof a->c) == 0;
+    return strcmp(a->name, b->name) == 0;
 }
 
 static bool repeats_earlier(const trial *t) {
@@ -87,7 +88,7 @@ static bool run(void *context) {
 static bool measure(trial *t, double floor) {
     device_task task = {.run = run, .context = t};
     if (!device_poison(out, case_out_bytes(&t->c)) ||
-        !device_time(&task, 1, device_calls_for(floor), SAMPLES))
+        !device_time(&task, 1, device_calls_for(floor), TIMINGS))
         return false;
     t->microseconds = task.microseconds;
     t->error = device_spot_error(&t->c, in, out);
@@ -97,8 +98,7 @@ static bool measure(trial *t, double floor) {
 static bool measure_all(FILE *results) {
     double bandwidth = 0.897e3 * device->memory_gbps;
     for (trial *t = trials; t < trials + trial_count; t++) {
-        char name[CASE_NAME_BYTES];
-        case_name(&t->c, name);
+        const char *name = t->name;
         double floor = (double)(case_in_bytes(&t->c) + case_out_bytes(&t->c)) / bandwidth;
         if ((t == trials || !same_case(t, t - 1)) && !device_fill(&t->c, in))
             return false;
@@ -128,6 +128,7 @@ static bool read_jobs(void) {
             return device_fail("no cases match %s", line);
         for (int i = 0; i < list.count; i++) {
             t.c = list.cases[i];
+            case_name(&t.c, t.name);
             for (t.steering.variant = (int)first;
                  t.steering.variant <= last && trial_count < MAX_TRIALS; t.steering.variant++)
                 trials[trial_count++] = t;
