@@ -37,16 +37,17 @@ static void take_transform(const defft_problem *d, problem *p) {
 
 static void take_trig(const defft_problem *d, problem *p) {
     for (const defft_axis *axis = d->axes; axis < d->axes + d->rank; axis++) {
-        if (axis->transform == DEFFT_BATCH)
+        if (axis->transform == DEFFT_BATCH || axis->length == 1)
             continue;
-        int at = insert_axis(p->transform, &p->transform_rank,
-                             axis->length > 1 ? axis_of(axis) : unit_transform);
+        int at = insert_axis(p->transform, &p->transform_rank, axis_of(axis));
         memmove(&p->trig[at + 1], &p->trig[at], (p->transform_rank - 1 - at) * sizeof *p->trig);
-        p->trig[at] = d->direction == DEFFT_INVERSE ? trig_inverse(trig_of(axis)) : trig_of(axis);
+        p->trig[at] = trig_of(d, axis);
     }
-    p->orthogonal = d->orthogonalize == DEFFT_ORTHOGONALIZE_BY_NORM
-                        ? d->norm == DEFFT_NORM_ORTHO
-                        : d->orthogonalize == DEFFT_ORTHOGONALIZE_YES;
+    p->orthogonal = p->transform_rank > 0 && is_orthogonal(d);
+    if (p->transform_rank == 0) {
+        p->transform[p->transform_rank++] = unit_transform;
+        p->trig[0] = TRIG_DCT3; /* of one point, a copy */
+    }
 }
 
 static bool continues(problem_axis outer, problem_axis inner) {

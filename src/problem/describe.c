@@ -3,6 +3,7 @@
 #include "problem/layout.h"
 
 #include <math.h>
+#include <string.h>
 
 int real_axis(const defft_problem *described) {
     int axis = input_is_real(described->kind) == output_is_real(described->kind)
@@ -53,16 +54,31 @@ void defft_problem_init(defft_problem *described, size_t size, defft_kind kind, 
         sized_write(described, size, &ours, sizeof ours);
 }
 
+/* A cosine or sine transform of one point only multiplies it. This is the factor's square. */
+static int squared_gain_of_one_point(trig_kind kind, bool orthogonal) {
+    if (kind == TRIG_DST1)
+        return 4;
+    if (orthogonal || kind == TRIG_DCT4 || kind == TRIG_DST4)
+        return 2;
+    return kind == TRIG_DCT2 || kind == TRIG_DST2 ? 4 : 1;
+}
+
 double problem_scale(const defft_problem *described) {
-    double points = 1;
-    for (const defft_axis *axis = described->axes; axis < described->axes + described->rank; axis++)
+    defft_problem d = {0};
+    memcpy(&d, described, described->size < sizeof d ? described->size : sizeof d);
+    long double points = 1, squared_gain = 1;
+    for (const defft_axis *axis = d.axes; axis < d.axes + d.rank; axis++) {
         if (axis->transform == DEFFT_FOURIER)
-            points *= (double)axis->length;
-        else if (axis->transform != DEFFT_BATCH)
-            points *= (double)trig_period(trig_of(axis), axis->length);
-    if (described->norm == DEFFT_NORM_ORTHO)
-        return described->scale / sqrt(points);
-    bool inverse = described->direction == DEFFT_INVERSE;
-    bool divided = described->norm == (inverse ? DEFFT_NORM_BACKWARD : DEFFT_NORM_FORWARD);
-    return divided ? described->scale / points : described->scale;
+            points *= axis->length;
+        if (axis->transform <= DEFFT_FOURIER)
+            continue;
+        points *= trig_period(trig_of(&d, axis), axis->length);
+        if (axis->length == 1)
+            squared_gain *= squared_gain_of_one_point(trig_of(&d, axis), is_orthogonal(&d));
+    }
+    if (d.norm == DEFFT_NORM_ORTHO)
+        return (double)(d.scale * sqrtl(squared_gain / points));
+    bool divided =
+        d.norm == (d.direction == DEFFT_INVERSE ? DEFFT_NORM_BACKWARD : DEFFT_NORM_FORWARD);
+    return (double)(d.scale * sqrtl(squared_gain) / (divided ? points : 1));
 }

@@ -12,8 +12,16 @@ static inline defft_transform usual_transform(defft_kind kind) {
     return kind == DEFFT_R2R ? DEFFT_DCT2 : DEFFT_FOURIER;
 }
 
-static inline trig_kind trig_of(const defft_axis *axis) {
-    return (trig_kind)(TRIG_DCT1 + axis->transform - DEFFT_DCT1);
+/* What an axis of an R2R runs, with the direction resolved. */
+static inline trig_kind trig_of(const defft_problem *described, const defft_axis *axis) {
+    trig_kind kind = (trig_kind)(TRIG_DCT1 + axis->transform - DEFFT_DCT1);
+    return described->direction == DEFFT_INVERSE ? trig_inverse(kind) : kind;
+}
+
+static inline bool is_orthogonal(const defft_problem *described) {
+    if (described->orthogonalize == DEFFT_ORTHOGONALIZE_BY_NORM)
+        return described->norm == DEFFT_NORM_ORTHO;
+    return described->orthogonalize == DEFFT_ORTHOGONALIZE_YES;
 }
 
 /* The index of the real axis, or -1. */

@@ -31,8 +31,7 @@ typedef struct {
      * both sides are merged. Only a listed or sole axis has n = 1. */
     problem_axis batch[DEFFT_MAX_AXES];
     int64_t workspace_limit;
-    /* Of R2R, else zeros. The trig_kind of each transform axis, with the direction resolved. Any of
-     * those axes may have n = 1, which scales. */
+    /* Of R2R, else zeros. The trig_kind of each transform axis, with the direction resolved. */
     int32_t trig[DEFFT_MAX_AXES];
     int32_t orthogonal;
     int32_t planning; /* a defft_planning; 0 on the host */
@@ -57,7 +56,7 @@ defft_status problem_canonical(const defft_problem *described, problem *canonica
 /* Whether the batch has no members. Back ends never see such a problem. */
 static inline bool problem_is_empty(const problem *p) { return p->batch[0].n == 0; }
 
-/* The factor that the norm and scale of a valid problem put on the result. */
+/* The factor that a valid problem's norm, scale and dropped R2R axes put on the result. */
 double problem_scale(const defft_problem *described);
 
 /* What problem_run.inverse holds for it. */

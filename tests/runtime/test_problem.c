@@ -103,6 +103,8 @@ TEST(equal_problems_have_one_form) {
                               {"c2c 4,8", "c2c 8:1:1,4:8:8"},
                               {"r2c 4,1", "r2c 4,1:5:7"},
                               {"c2c 8 host", "c2c 8 host planning=quick"},
+                              {"r2r 8", "r2r 1dst1,8,1dct4"},
+                              {"r2r 1dct3", "r2r 1dst2,1dct4 norm=ortho"},
                               {"c2c 0b,8", "c2c 3b,0b,8"},
                               {"c2c 5b,8 in_offsets", "c2c 5b:123:8,8 in_offsets"}};
     for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++) {
