@@ -11,13 +11,22 @@ static void add_zeros(move_list *list, int64_t first, int64_t end) {
 
 /* Place p of the segment is number `spacing` p + `offset` of the buffer. */
 static real_move into_buffer(trig_segment s, int spacing, int offset) {
-    return (real_move){s.index,          s.index_step,          spacing * s.first + offset,
-                       spacing * s.step, trig_segment_count(s), s.sign};
+    return (real_move){.from = s.index,
+                       .from_step = s.index_step,
+                       .to = spacing * s.first + offset,
+                       .to_step = spacing * s.step,
+                       .count = trig_segment_count(s),
+                       .factor = s.sign};
 }
 
 static real_move out_of_buffer(trig_segment s, int spacing, int offset) {
     const real_move m = into_buffer(s, spacing, offset);
-    return (real_move){m.to, m.to_step, m.from, m.from_step, m.count, m.factor};
+    return (real_move){.from = m.to,
+                       .from_step = m.to_step,
+                       .to = m.from,
+                       .to_step = m.from_step,
+                       .count = m.count,
+                       .factor = m.factor};
 }
 
 static void add_with_edges(move_list *list, real_move move, double weight) {
@@ -40,15 +49,20 @@ static void plan_usual_moves(const trig_reduction *r, trig_program *p) {
     add_move(&p->out, out_of_buffer(r->im, 2, 1));
 }
 
-/* The inverse C2R is a forward one of the conjugate bins. */
+/* The inverse C2R is a forward one of the conjugate bins. On each side two segments alternate, and
+ * are moved together: the parts of bins from 1 on, and the even and odd samples. */
 static void plan_reversed_moves(const trig_reduction *r, trig_program *p) {
-    trig_segment conjugate = r->im;
-    conjugate.sign = -conjugate.sign;
-    add_move(&p->in, into_buffer(r->re, 2, 0));
-    add_move(&p->in, into_buffer(conjugate, 2, 1));
+    const real_move re = into_buffer(r->re, 2, 0), even = out_of_buffer(r->time[0], 1, 0);
+    real_move bins = part_of_move(re, 1, re.count), samples = part_of_move(even, 0, r->n / 2);
+    bins.partner = r->im.index;
+    bins.partner_factor = -r->im.sign;
+    samples.partner = r->time[1].end - 1;
+    samples.partner_factor = r->time[1].sign;
+    add_move(&p->in, part_of_move(re, 0, 1));
     add_zeros(&p->in, 1, 2);
-    for (int i = 0; i < TRIG_TIME_SEGMENTS; i++)
-        add_move(&p->out, out_of_buffer(r->time[i], 1, 0));
+    add_move(&p->in, bins);
+    add_move(&p->out, samples);
+    add_move(&p->out, part_of_move(even, r->n / 2, even.count));
 }
 
 static const void *bin_factors(plan_builder *b, const trig_reduction *r, int64_t bins) {

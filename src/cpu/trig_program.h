@@ -6,7 +6,7 @@
 #include "cpu/builder.h"
 #include "math/trig.h"
 
-enum { MAX_MOVES = 7 };
+enum { MAX_MOVES = 6 };
 
 /* No two moves write the same place. */
 typedef struct {

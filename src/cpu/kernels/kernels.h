@@ -84,15 +84,17 @@ typedef struct {
     int64_t from, from_step, to, to_step;
     int64_t count;
     double factor;
+    /* If this factor is not 0, `to_step` is 2, and in[partner - i from_step] fills the gaps. */
+    double partner_factor;
+    int64_t partner;
 } real_move;
 
 static inline real_move part_of_move(real_move m, int64_t begin, int64_t end) {
-    return (real_move){m.from + begin * m.from_step,
-                       m.from_step,
-                       m.to + begin * m.to_step,
-                       m.to_step,
-                       end - begin,
-                       m.factor};
+    m.from += begin * m.from_step;
+    m.partner -= begin * m.from_step;
+    m.to += begin * m.to_step;
+    m.count = end - begin;
+    return m;
 }
 
 /* Real numbers in groups of `parts`. */
