@@ -11,7 +11,7 @@ static const char usage[] =
     "usage: defft explain KIND AXES [OPTION...]\n"
     "\n"
     "Plans a problem, and shows the steps, the trips through memory and the workspace.\n"
-    "KIND is c2c, r2c or c2r. AXES lists lengths, slowest first, with b on batch axes.\n"
+    "KIND is c2c, r2c, c2r or r2r. AXES lists lengths, slowest first, with b on batch axes.\n"
     "'host' or 'device' picks the CPU or the GPU (default: the GPU if there is one).\n"
     "docs/api.md has the whole notation.\n"
     "\n"

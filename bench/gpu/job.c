@@ -1,5 +1,7 @@
 #include "job.h"
 
+#include <string.h>
+
 static size_t larger(size_t a, size_t b) { return a > b ? a : b; }
 
 /* Fills in the transforms that `l` plans for the case, and returns their number. */
@@ -37,8 +39,11 @@ bool job_buffers_allocate(const case_list *list, job_buffers *b) {
     return b->in && b->out && b->reference && b->spectrum && b->staged;
 }
 
-/* VkFFT compiles for every plan, and its f16 is another computation: f16 arithmetic. */
+/* Cosine transforms race defft's own real ones. VkFFT compiles for every plan, and its f16 is
+ * another computation: f16 arithmetic. */
 bool job_applies(const library *l, const bench_case *c) {
+    if (c->kind == DEFFT_R2R || !strcmp(c->group, "dct"))
+        return l == &defft_library;
     return l != &vkfft_library || (c->in_type != DEFFT_F16 && !(c->flags & CASE_REPLAN));
 }
 

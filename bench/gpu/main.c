@@ -9,14 +9,15 @@
 #include <stdlib.h>
 
 static const char usage[] =
-    "usage: defft-bench [OPTION...] [GROUP | CASE]...      (default: listed fresh)\n"
+    "usage: defft-bench [OPTION...] [GROUP | CASE]...      (default: listed dct fresh)\n"
     "\n"
     "groups  story onchip small long awkward columns 2d 2d-primes 3d latency; listed: all ten\n"
+    "        dct: DCT-II and III beside defft's own real transforms\n"
     "        fresh-GROUP: random shapes like that group's; fresh: for every group\n"
     "        lengths: 200 random lengths up to 20000, complex and real\n"
     "        changing-short, changing-long: 100 random real lengths of batch 4, for --plans\n"
     "cases   TYPE:SHAPE:BATCH[:cols][:inplace][:each][:replan][:upsample], as r2c:1080x1920:32\n"
-    "        types: c2c r2c c2r (f32), z2z d2z z2d (f64), h2h (f16), i2c (int16 input)\n"
+    "        types: c2c r2c c2r (f32), z2z d2z z2d (f64), h2h (f16), i2c (int16 input), dct2 dct3\n"
     "\n"
     "  --plans       time first plans, one at a time, in place of execution\n"
     "  --no-cufft    skip cuFFT, and check sampled outputs against direct sums\n"
@@ -97,7 +98,7 @@ static void parse_options(int argc, char **argv, options *o, session *s) {
 }
 
 static void select_cases(session *s, const options *o, char *const *selectors) {
-    static char *const defaults[] = {"listed", "fresh", NULL};
+    static char *const defaults[] = {"listed", "dct", "fresh", NULL};
     for (char *const *name = *selectors ? selectors : defaults; *name; name++)
         if (!case_list_select(&s->list, *name, s->seed, o->fresh))
             errx(2, "'%s' is no group or case (see --help), or passes the limit of %d cases", *name,

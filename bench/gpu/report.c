@@ -129,6 +129,39 @@ static void print_group(const session *s, const char *group) {
     printf("\n");
 }
 
+/* defft's time for the R2C beside a DCT-II, or the C2R beside a DCT-III. 0 if none was run. */
+static double real_twin_microseconds(const session *s, bench_case c) {
+    c.kind = c.transform == DEFFT_DCT2 ? DEFFT_R2C : DEFFT_C2R;
+    c.transform = 0;
+    char wanted[CASE_NAME_BYTES], name[CASE_NAME_BYTES];
+    case_name(&c, wanted);
+    for (int i = s->list.count - 1; i >= 0; i--) {
+        case_name(&s->list.cases[i], name);
+        if (!strcmp(name, wanted))
+            return s->results[i].of[LIB_DEFFT].microseconds;
+    }
+    return 0;
+}
+
+static void print_cosines(const session *s) {
+    double logs = 0;
+    int count = 0;
+    for (int i = 0; i < s->list.count; i++) {
+        const bench_case *c = &s->list.cases[i];
+        const double twin = c->kind == DEFFT_R2R ? real_twin_microseconds(s, *c) : 0;
+        const double own = s->results[i].of[LIB_DEFFT].microseconds;
+        if (twin <= 0 || !(over_floor(&s->results[i], LIB_DEFFT) > 0))
+            continue;
+        if (!count++)
+            printf("\n%-27s %7s %7s %7s\n", "defft, microseconds a call", "DCT", "real", "ratio");
+        print_name(s, i);
+        printf(" %7.0f %7.0f %7.2f\n", own, twin, own / twin);
+        logs += log(own / twin);
+    }
+    if (count)
+        printf("%-43s %7.2f\n", "geometric mean", exp(logs / count));
+}
+
 static void print_machine(const session *s) {
     printf("%s, copy bandwidth %.0f GB/s, seed %" PRIu64 "\n", s->device, s->bandwidth / 1000,
            s->seed);
@@ -138,6 +171,7 @@ void report_speed(const session *s) {
     print_machine(s);
     print_cases(s, "microseconds a call", is_shown);
     print_cases(s, "others slower than cuFFT", is_slower);
+    print_cosines(s);
     printf("\ntime over floor: geometric mean and worst\n%-21s %5s", "group", "cases");
     print_titles(s, 2);
     printf(" %7s\n", "speedup");

@@ -45,7 +45,8 @@ static bool add_listed(case_list *list, const char *group) {
     const int before = list->count;
     for (size_t i = 0; i < sizeof listed / sizeof *listed; i++) {
         bench_case c;
-        if ((!strcmp(group, "listed") || !strcmp(group, listed[i].group)) &&
+        const bool fourier = strcmp(listed[i].group, "dct") != 0;
+        if (((fourier && !strcmp(group, "listed")) || !strcmp(group, listed[i].group)) &&
             !(case_parse(listed[i].name, &c) && append(list, c, listed[i].group)))
             return false;
     }

@@ -13,11 +13,18 @@ static const struct {
     const char *name;
     defft_kind kind;
     defft_type in, out;
+    defft_transform transform;
 } types[] = {
-    {"c2c", DEFFT_C2C, DEFFT_F32, DEFFT_F32}, {"r2c", DEFFT_R2C, DEFFT_F32, DEFFT_F32},
-    {"c2r", DEFFT_C2R, DEFFT_F32, DEFFT_F32}, {"z2z", DEFFT_C2C, DEFFT_F64, DEFFT_F64},
-    {"d2z", DEFFT_R2C, DEFFT_F64, DEFFT_F64}, {"z2d", DEFFT_C2R, DEFFT_F64, DEFFT_F64},
-    {"h2h", DEFFT_C2C, DEFFT_F16, DEFFT_F16}, {"i2c", DEFFT_C2C, DEFFT_I16, DEFFT_F32},
+    {"c2c", DEFFT_C2C, DEFFT_F32, DEFFT_F32, 0},
+    {"r2c", DEFFT_R2C, DEFFT_F32, DEFFT_F32, 0},
+    {"c2r", DEFFT_C2R, DEFFT_F32, DEFFT_F32, 0},
+    {"z2z", DEFFT_C2C, DEFFT_F64, DEFFT_F64, 0},
+    {"d2z", DEFFT_R2C, DEFFT_F64, DEFFT_F64, 0},
+    {"z2d", DEFFT_C2R, DEFFT_F64, DEFFT_F64, 0},
+    {"h2h", DEFFT_C2C, DEFFT_F16, DEFFT_F16, 0},
+    {"i2c", DEFFT_C2C, DEFFT_I16, DEFFT_F32, 0},
+    {"dct2", DEFFT_R2R, DEFFT_F32, DEFFT_F32, DEFFT_DCT2},
+    {"dct3", DEFFT_R2R, DEFFT_F32, DEFFT_F32, DEFFT_DCT3},
 };
 
 /* In the order of their bits. */
@@ -27,6 +34,7 @@ static bool parse_type(const char *word, bench_case *c) {
     for (int i = 0; i < COUNT(types); i++)
         if (!strcmp(word, types[i].name)) {
             c->kind = types[i].kind;
+            c->transform = types[i].transform;
             c->in_type = types[i].in;
             c->out_type = types[i].out;
             return true;
@@ -84,7 +92,8 @@ bool case_parse(const char *name, bench_case *c) {
 void case_name(const bench_case *c, char name[CASE_NAME_BYTES]) {
     int used = 0;
     for (int i = 0; i < COUNT(types); i++)
-        if (types[i].kind == c->kind && types[i].in == c->in_type)
+        if (types[i].kind == c->kind && types[i].in == c->in_type &&
+            types[i].transform == c->transform)
             used = snprintf(name, CASE_NAME_BYTES, "%s", types[i].name);
     for (int i = 0; i < c->rank; i++)
         used +=
@@ -102,6 +111,8 @@ defft_problem case_problem(const bench_case *c) {
     shape[columns ? c->rank : 0] = c->batch;
     const uint32_t transformed = ((1U << c->rank) - 1) << !columns;
     defft_problem problem = defft_array(c->kind, c->rank + 1, shape, transformed, DEFFT_DEVICE);
+    for (int i = 1; c->kind == DEFFT_R2R && i <= c->rank; i++)
+        problem.axes[i].transform = c->transform;
     problem.precision = c->out_type == DEFFT_F64 ? DEFFT_F64 : DEFFT_F32;
     problem.in_type = c->in_type;
     problem.out_type = c->out_type;
@@ -119,7 +130,7 @@ int64_t case_points(const bench_case *c) {
 
 static int64_t side_scalars(const bench_case *c, bool real) {
     const int64_t last = c->shape[c->rank - 1], lines = c->batch * case_points(c) / last;
-    if (real)
+    if (real || c->kind == DEFFT_R2R)
         return lines * last;
     return 2 * lines * (c->kind == DEFFT_C2C ? last : last / 2 + 1);
 }

@@ -1,7 +1,8 @@
 /* The shapes that the benchmark and the tuning tool measure.
  *
  * A case is written TYPE:SHAPE:BATCH[:FLAG...], as in r2c:1080x1920:32 or c2c:8192:8192:cols.
- *   types  c2c r2c c2r (f32), z2z d2z z2d (f64), h2h (f16 storage), i2c (int16 I/Q to f32)
+ *   types  c2c r2c c2r (f32), z2z d2z z2d (f64), h2h (f16 storage), i2c (int16 I/Q to f32),
+ *          dct2 dct3 (f32)
  *   flags  cols      the batch is the fastest axis (one complex transform axis only)
  *          inplace   the output overwrites the input (complex types only)
  *          each      one call for each member of the batch
@@ -25,6 +26,7 @@ enum { CASE_COLUMNS = 1, CASE_IN_PLACE = 2, CASE_EACH = 4, CASE_REPLAN = 8, CASE
 typedef struct {
     char group[24];
     defft_kind kind;
+    defft_transform transform; /* along each axis of R2R */
     defft_type in_type;
     defft_type out_type;
     unsigned flags;
@@ -57,7 +59,7 @@ size_t case_out_bytes(const bench_case *c);
 double case_tolerance(const bench_case *c);
 
 /* Appends what `selector` names, or returns false if that is nothing or too much:
- *   a case, or a group of cases.tsv;  listed  all of those groups
+ *   a case, or a group of cases.tsv;  listed  all of those groups but dct
  *   fresh-GROUP     `fresh` random shapes with the types and sizes of that group
  *   fresh           the same for every group that has a range of sizes
  *   lengths         200 random lengths up to 20000, complex and real in turn

@@ -23,6 +23,8 @@ struct layout {
     int64_t stride, distance;
     defft_type type;
     bool real;
+    int rank;
+    defft_transform transform; /* of R2R, or else 0 */
 };
 
 struct point {
@@ -34,7 +36,9 @@ layout layout_of(const bench_case *c, bool input) {
     for (int i = 0, lead = CASE_MAX_RANK - c->rank; i < CASE_MAX_RANK; i++)
         l.n[i] = i < lead ? 1 : c->shape[i - lead];
     l.type = input ? c->in_type : c->out_type;
-    l.real = c->kind == (input ? DEFFT_R2C : DEFFT_C2R);
+    l.rank = c->rank;
+    l.transform = c->transform;
+    l.real = c->kind == DEFFT_R2R || c->kind == (input ? DEFFT_R2C : DEFFT_C2R);
     l.last = c->kind == DEFFT_C2C || l.real ? l.n[2] : l.n[2] / 2 + 1;
     l.elements = l.n[0] * l.n[1] * l.last;
     l.stride = c->flags & CASE_COLUMNS ? c->batch : 1;
@@ -145,6 +149,29 @@ __device__ int64_t spot_element(int spot, const layout &l) {
 
 __device__ double turns(int64_t j, int64_t k, int64_t n) { return (double)(j * k % n) / (double)n; }
 
+__device__ double2 fourier_term(double2 x, point j, point k, const layout &from, const layout &to) {
+    const double angle =
+        turns(j.x, k.x, to.n[0]) + turns(j.y, k.y, to.n[1]) + turns(j.z, k.z, to.n[2]);
+    const double weight = to.real && !is_own_mirror(from, j.z) ? 2 : 1;
+    double sine, cosine;
+    sincospi(to.real ? 2 * angle : -2 * angle, &sine, &cosine);
+    return {weight * (x.x * cosine - x.y * sine), x.x * sine + x.y * cosine};
+}
+
+/* The weight of point `j` in bin `k` of a DCT-II or DCT-III. */
+__device__ double cosine_weight(const layout &l, int axis, int64_t j, int64_t k) {
+    const bool third = l.transform == DEFFT_DCT3;
+    if (axis < CASE_MAX_RANK - l.rank || (third && j == 0))
+        return 1;
+    return 2 * cospi(2 * turns(2 * (third ? k : j) + 1, third ? j : k, 4 * l.n[axis]));
+}
+
+__device__ double2 cosine_term(double2 x, point j, point k, const layout &l) {
+    return {x.x * cosine_weight(l, 0, j.x, k.x) * cosine_weight(l, 1, j.y, k.y) *
+                cosine_weight(l, 2, j.z, k.z),
+            0};
+}
+
 /* One row of the grid sums the definition of the transform for one spot. */
 __global__ void sum_spots(const void *in, layout from, layout to, int64_t batch) {
     const int spot = (int)blockIdx.y;
@@ -153,14 +180,11 @@ __global__ void sum_spots(const void *in, layout from, layout to, int64_t batch)
     double re = 0, im = 0;
     for (int64_t i = first_index(); i < from.elements; i += index_step()) {
         const point j = point_of(from, i);
-        const double angle =
-            turns(j.x, k.x, to.n[0]) + turns(j.y, k.y, to.n[1]) + turns(j.z, k.z, to.n[2]);
-        const double weight = to.real && !is_own_mirror(from, j.z) ? 2 : 1;
         const double2 x = load_element(in, from, member, i);
-        double sine, cosine;
-        sincospi(to.real ? 2 * angle : -2 * angle, &sine, &cosine);
-        re += weight * (x.x * cosine - x.y * sine);
-        im += x.x * sine + x.y * cosine;
+        const double2 term =
+            to.transform ? cosine_term(x, j, k, to) : fourier_term(x, j, k, from, to);
+        re += term.x;
+        im += term.y;
     }
     add_to(&sums.spots[spot].x, re);
     add_to(&sums.spots[spot].y, to.real ? 0 : im);

@@ -25,11 +25,16 @@ from ._transforms import (
     rfft2,
     rfftn,
 )
+from ._trig import dct, dctn, dst, dstn, idct, idctn, idst, idstn
 from ._workers import get_workers, set_workers
 
 __all__ = [
     "Plan",
     "cache_clear",
+    "dct",
+    "dctn",
+    "dst",
+    "dstn",
     "fft",
     "fft2",
     "fftfreq",
@@ -39,6 +44,10 @@ __all__ = [
     "hfft",
     "hfft2",
     "hfftn",
+    "idct",
+    "idctn",
+    "idst",
+    "idstn",
     "ifft",
     "ifft2",
     "ifftn",

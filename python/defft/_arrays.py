@@ -182,7 +182,8 @@ def make_recipe(
     name = library.dtype_name(dtype)
     work = resolve(request, shape, name, library.integer_precision)
     threads = default_workers if request.workers is None else thread_count(request.workers)
-    result = (work.out_shape, library.dtype(work.out_dtype), work, pinned(request, work))
+    request = pinned(request, work)
+    result = (work.out_shape, library.dtype(work.out_dtype), work, request)
     strides = library.element_strides(layout)
     if 0 in work.in_shape:  # the strides of an empty array mean nothing
         strides = packed_strides(work.in_shape)

@@ -7,8 +7,9 @@ import jax
 import jax.numpy as jnp
 from jax.experimental.buffer_callback import buffer_callback
 
+from ._adjoint import apply_adjoint
 from ._arrays import HOST, Layout, Library, Recipes
-from ._problem import TRANSPOSED_KIND, Request, Shape, Work, bin_weights, packed_strides, pinned
+from ._problem import Request, Shape, Work, packed_strides, pinned
 
 DLPACK_CUDA = 2
 
@@ -49,7 +50,7 @@ def run_on_buffers(request: Request, recipes: Recipes, context: Any, out: Any, x
     plan.run(x.__dlpack__(), out.__dlpack__(), 0 if layout[3] == HOST else context.stream)
 
 
-@functools.partial(jax.jit, static_argnums=(1, 2))
+@functools.partial(jax.jit, static_argnames=("fields", "recipes"))
 def traced_call(x: Any, fields: tuple[Any, ...], recipes: Recipes) -> Any:
     request = Request(*fields)
     work = library.resolve(x, request)
@@ -75,14 +76,11 @@ def forward(request: Request, recipes: Recipes, x: Any) -> tuple[Any, Any]:
 
 
 def transpose(request: Request, recipes: Recipes, like: Any, gradient: Any) -> tuple[Any]:
-    if request.kind == "r2c":
-        gradient = gradient / bin_weights(request, jnp.arange).astype(gradient.dtype)
-    back = request._replace(kind=TRANSPOSED_KIND[request.kind], iq=False)
-    gradient = traced_call(gradient, back, recipes)
-    if request.kind == "c2r":
-        gradient = gradient * bin_weights(request, jnp.arange).astype(gradient.dtype)
-    if request.iq:
-        gradient = jnp.stack([gradient.real, -gradient.imag], -1)
+    """JAX wants the transpose: the adjoint between two conjugations."""
+    transform = functools.partial(traced_call, recipes=recipes)
+    arange = functools.partial(jnp.arange, dtype="int32")
+    gradient = apply_adjoint(request, gradient.conj(), transform, arange)
+    gradient = jnp.stack([gradient.real, gradient.imag], -1) if request.iq else gradient.conj()
     return (pad_to(gradient, like.shape[1:]).astype(like.dtype),)
 
 

@@ -6,17 +6,18 @@ from typing import Any, Literal
 
 from ._arrays import make_recipe
 from ._dispatch import adopt
-from ._problem import REAL, Request, integers
+from ._problem import FOURIER_KINDS, REAL, TRIG_KINDS, Request, integers
 from ._transforms import Indices, Norm
 from ._workers import chosen
 
-KINDS = ("c2c", "r2c", "c2r")
+KINDS = FOURIER_KINDS + TRIG_KINDS
 
 
 class Plan:
     """A transform that is planned now, and can be called on any array like `like`.
 
-    `kind` is "c2c" (fft), "r2c" (rfft) or "c2r" (irfft, an inverse unless `inverse` is False).
+    `kind` is "c2c" (fft), "r2c" (rfft), "c2r" (irfft, an inverse unless `inverse` is False), or
+    one of "dct1" to "dct4" and "dst1" to "dst4".
     `s`, `axes`, `norm` and `workers` are those of `fftn`, but the default is the last axis.
     With `iq`, the last axis of the input has length 2 and holds I and Q, which may be integers;
     `s` and `axes` then leave that axis out. `scale` multiplies the result. The conversion and
@@ -26,7 +27,7 @@ class Plan:
     def __init__(
         self,
         like: Any,
-        kind: Literal["c2c", "r2c", "c2r"] = "c2c",
+        kind: str = "c2c",
         *,
         inverse: bool | None = None,
         s: Indices = None,

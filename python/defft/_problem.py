@@ -1,7 +1,7 @@
 """From SciPy's arguments to the library's notation. Nothing here touches an array."""
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 Shape = tuple[int, ...]
@@ -23,7 +23,8 @@ STORAGE = {
 }
 REAL = {"f32": "float32", "f64": "float64"}
 COMPLEX = {"f32": "complex64", "f64": "complex128"}
-TRANSPOSED_KIND = {"c2c": "c2c", "r2c": "c2r", "c2r": "r2c"}
+FOURIER_KINDS = ("c2c", "r2c", "c2r")
+TRIG_KINDS = ("dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4")
 LONG_DOUBLES = ("float96", "float128", "complex192", "complex256")
 
 
@@ -43,6 +44,7 @@ class Request(NamedTuple):
     iq: bool = False
     precision: str | None = None
     scale: float = 1.0
+    orthogonalize: bool | None = None
 
 
 class Work(NamedTuple):
@@ -126,9 +128,12 @@ def resolve_types(request: Request, dtype: str, integer_precision: str) -> tuple
         precision = "f64" if STORAGE.get(dtype) == "f64" else "f32"
     else:
         precision = "f32" if request.iq else integer_precision
-    if dtype not in STORAGE or not (is_complex or request.iq or request.kind == "r2c"):
-        dtype = (REAL if request.kind == "r2c" else COMPLEX)[precision]
-    return dtype, (REAL if request.kind == "c2r" else COMPLEX)[precision], precision
+    given_real = not (is_complex or request.iq)
+    stays_real = given_real and request.kind in TRIG_KINDS
+    reads_real = stays_real or request.kind == "r2c"
+    if dtype not in STORAGE or (given_real and not reads_real):
+        dtype = (REAL if reads_real else COMPLEX)[precision]
+    return dtype, (REAL if stays_real or request.kind == "c2r" else COMPLEX)[precision], precision
 
 
 def resolve(request: Request, shape: Sequence[int], dtype: str, integer_precision: str) -> Work:
@@ -144,7 +149,7 @@ def resolve(request: Request, shape: Sequence[int], dtype: str, integer_precisio
         shape = shape[:-1]
     types = resolve_types(request, dtype, integer_precision)
     axes = resolve_axes(request, len(shape))
-    if not axes and request.kind != "c2c":
+    if not axes and request.kind in ("r2c", "c2r"):
         raise ValueError("at least 1 axis must be transformed")
     lengths = resolve_lengths(request, shape, axes)
     in_shape = side_shape(shape, axes, lengths, request.kind == "c2r")
@@ -158,17 +163,9 @@ def pinned(request: Request, work: Work) -> Request:
     axes count from the end, which keeps them right when a vmap adds its own."""
     axes = tuple(axis - len(work.in_shape) for axis in work.axes)
     norm = request.norm or "backward"
-    settings = (request.workers, request.iq, work.precision, request.scale)
+    orthogonalize = norm == "ortho" if request.orthogonalize is None else request.orthogonalize
+    settings = (request.workers, request.iq, work.precision, request.scale, orthogonalize)
     return Request(request.kind, request.inverse, work.lengths, axes, norm, *settings)
-
-
-def bin_weights(request: Request, arange: Callable[[int], Any]) -> Any:
-    """How many bins of a whole spectrum each bin of the half stands for. Gradients need it. The
-    request is a pinned one, and the result broadcasts against its half spectrum."""
-    assert request.axes and request.lengths
-    bins = arange(request.lengths[-1] // 2 + 1)
-    weights = 1 + ((bins > 0) & (2 * bins < request.lengths[-1]))
-    return weights.reshape(-1, *[1] * (-1 - request.axes[-1]))
 
 
 def packed_strides(shape: Shape) -> Shape:
@@ -178,10 +175,13 @@ def packed_strides(shape: Shape) -> Shape:
     return tuple(strides)
 
 
-def axes_notation(work: Work, in_strides: Shape, out_strides: Shape) -> str:
+def axes_notation(work: Work, in_strides: Shape, out_strides: Shape, trig: str) -> str:
     """Leave out and merge axes where that changes nothing, since the library takes eight."""
+    sizes = list(zip(work.out_shape, in_strides, out_strides))
+    if trig and work.out_dtype in COMPLEX.values():  # the two parts are a batch of real arrays
+        sizes = [(n, 2 * source, 2 * out) for n, source, out in sizes] + [(2, 1, 1)]
     batch: list[tuple[int, int, int]] = []
-    for axis, (n, source, out) in enumerate(zip(work.out_shape, in_strides, out_strides)):
+    for axis, (n, source, out) in enumerate(sizes):
         if axis in work.axes or n == 1:
             continue
         if batch and batch[-1][1:] == (n * source, n * out):
@@ -189,17 +189,27 @@ def axes_notation(work: Work, in_strides: Shape, out_strides: Shape) -> str:
         batch.append((n, source, out))
     words = [f"{n}b:{source}:{out}" for n, source, out in batch]
     for axis, n in zip(work.axes, work.lengths):
-        if n > 1:
-            words.append(f"{n}:{in_strides[axis]}:{out_strides[axis]}")
-    if work.lengths[-1:] in ((), (1,)):
-        words.append("1:1:1")
+        if n > 1 or trig:
+            words.append(f"{n}{trig}:{sizes[axis][1]}:{sizes[axis][2]}")
+    if not work.axes or (work.lengths[-1] == 1 and not trig):
+        words.append(f"1{trig}:1:1")
     return ",".join(words)
 
 
 def notation(request: Request, work: Work, in_strides: Shape, out_strides: Shape) -> str:
-    """The problem, but for where it runs."""
-    return (
-        f"{request.kind} {axes_notation(work, in_strides, out_strides)} {work.precision} "
-        f"in={STORAGE[work.in_dtype]} {'inverse' if request.inverse else 'forward'} "
-        f"norm={request.norm or 'backward'} scale={request.scale!r}"
-    )
+    """The problem, but for where it runs. The request is a pinned one."""
+    trig = request.kind if request.kind in TRIG_KINDS else ""
+    if trig and not work.axes:  # a copy: the plain DCT-III of one point is that point
+        trig, request = (
+            "dct3",
+            request._replace(inverse=False, norm="backward", orthogonalize=False),
+        )
+    words = [
+        "r2r" if trig else request.kind,
+        axes_notation(work, in_strides, out_strides, trig),
+        f"{work.precision} in={STORAGE[work.in_dtype]} norm={request.norm} scale={request.scale!r}",
+        "inverse" if request.inverse else "forward",
+    ]
+    if trig:
+        words.append(f"orthogonalize={'yes' if request.orthogonalize else 'no'}")
+    return " ".join(words)

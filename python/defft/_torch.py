@@ -10,12 +10,10 @@ from torch import Tensor
 from torch.autograd import forward_ad
 
 from . import _core
+from ._adjoint import apply_adjoint
 from ._arrays import HOST, Layout, MutableLibrary, Recipes, shared_recipes
-from ._problem import TRANSPOSED_KIND, Request, Shape, bin_weights, pinned
+from ._problem import Request, Shape, pinned
 from ._workers import chosen
-
-ADJOINT_NORM = {"backward": "forward", "ortho": "ortho", "forward": "backward"}
-
 
 # Bound once, because every call asks them all.
 is_compiling = torch.compiler.is_dynamo_compiling
@@ -115,9 +113,11 @@ def transform(
     iq: bool,
     precision: str,
     scale: float,
+    orthogonalize: bool,
 ) -> Tensor:
     """Takes the fields of a Request, with the axes counted from the end."""
-    request = (kind, inverse, tuple(lengths), tuple(axes), norm, workers, iq, precision, scale)
+    settings = (norm, workers, iq, precision, scale, orthogonalize)
+    request = (kind, inverse, tuple(lengths), tuple(axes), *settings)
     result: Tensor = MutableLibrary.call(library, x, request, None, shared_recipes)
     return result
 
@@ -142,17 +142,7 @@ def remember_input(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
 
 def adjoint(ctx: Any, gradient: Tensor, *_: Any) -> tuple[Tensor | None, ...]:
     request, arange = ctx.request, functools.partial(torch.arange, device=gradient.device)
-    if request.kind == "r2c":
-        gradient = gradient / bin_weights(request, arange)
-    back = request._replace(
-        kind=TRANSPOSED_KIND[request.kind],
-        inverse=not request.inverse,
-        norm=ADJOINT_NORM[request.norm],
-        iq=False,
-    )
-    gradient = differentiable(gradient, *back)
-    if request.kind == "c2r":
-        gradient = gradient * bin_weights(request, arange)
+    gradient = apply_adjoint(request, gradient, lambda x, back: differentiable(x, *back), arange)
     if gradient.shape != ctx.shape:  # negative padding crops
         excess = [wanted - present for wanted, present in zip(ctx.shape, gradient.shape)]
         gradient = torch.nn.functional.pad(gradient, [n for e in excess[::-1] for n in (0, e)])

@@ -1,4 +1,4 @@
-"""The transforms of scipy.fft. They differ only in kind, direction and default axes."""
+"""The Fourier transforms of scipy.fft. They differ only in kind, direction and default axes."""
 
 import operator
 from collections.abc import Callable, Sequence
@@ -60,6 +60,12 @@ def refuse_plan() -> None:
     raise NotImplementedError("plan must be None: call a defft.Plan directly")
 
 
+def one_length(n: SupportsIndex) -> tuple[int]:
+    if operator.index(n) == -1:  # only `s` may say "as it is"
+        raise ValueError("invalid number of data points (-1) specified")
+    return (operator.index(n),)
+
+
 def along_one_axis(name: str, kind: str, inverse: bool, summary: str) -> AlongOneAxis:
     def function(
         x: Any,
@@ -74,9 +80,7 @@ def along_one_axis(name: str, kind: str, inverse: bool, summary: str) -> AlongOn
     ) -> Any:
         if plan is not None:
             refuse_plan()
-        lengths = None if n is None else (operator.index(n),)
-        if lengths == (-1,):  # only `s` may say "as it is"
-            raise ValueError("invalid number of data points (-1) specified")
+        lengths = None if n is None else one_length(n)
         library, x = adopt(x)
         request = (kind, inverse, lengths, (operator.index(axis),), norm, workers)
         return library.call(x, request, out, shared_recipes)

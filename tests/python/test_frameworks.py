@@ -35,6 +35,17 @@ def test_torch_gradients(torch, in_torch, noise, name, dtype, norm, s):
     assert torch.autograd.gradgradcheck(function, x, fast_mode=True)
 
 
+@pytest.mark.parametrize("name", ["dctn", "idctn", "dstn", "idstn"])
+@pytest.mark.parametrize("type", [1, 2, 3, 4])
+@pytest.mark.parametrize("norm, dtype", [(None, "f8"), ("ortho", "c16")])
+def test_torch_trig_gradients(torch, in_torch, noise, name, type, norm, dtype):
+    def function(x):
+        return getattr(defft, name)(x, type, (3, 4), norm=norm)
+
+    x = in_torch.put(noise((4, 3), dtype)).requires_grad_()
+    assert torch.autograd.gradcheck(function, x, fast_mode=True)
+
+
 def test_torch_gradient_of_a_plan(torch, in_torch, noise):
     x = in_torch.put(noise((2, 6, 2), "f8")).requires_grad_()
     assert torch.autograd.gradcheck(defft.Plan(x, iq=True, scale=3), x, fast_mode=True)
@@ -53,7 +64,7 @@ def test_torch_func(torch, in_torch, noise):
 def test_torch_operator_is_well_formed(torch, in_torch, noise):
     x = in_torch.put(noise((3, 6), "f8")).requires_grad_()
     assert defft.rfft(x.to("meta")).shape == (3, 4)
-    fields = ("r2c", False, (6,), (-1,), "ortho", None, False, "f64", 1.0)
+    fields = ("r2c", False, (6,), (-1,), "ortho", None, False, "f64", 1.0, True)
     assert set(torch.library.opcheck(torch.ops.defft.transform, (x, *fields)).values()) == {
         "SUCCESS"
     }
@@ -138,6 +149,10 @@ def check_jax_gradients(function, x):
 def test_jax_gradients(in_jax, noise, name, dtype, norm, s):
     x = in_jax.put(noise((5, 2, 3), dtype) / 100)
     check_jax_gradients(lambda x: getattr(defft, name)(in_jax.put(x), s, (2, 0), norm), x)
+
+
+def test_jax_trig_gradient(in_jax, noise):
+    check_jax_gradients(lambda x: defft.dctn(in_jax.put(x)), in_jax.put(noise((4, 3)) / 100))
 
 
 def test_jax_gradient_of_a_plan(in_jax, noise):

@@ -37,6 +37,15 @@ def test_real_types(home, noise, name, dtype):
     assert got.dtype == ("c8" if narrow else "c16")
 
 
+@pytest.mark.parametrize("type", [1, 2, 3, 4])
+def test_cosine_and_sine_transforms(home, noise, type):
+    assert compare(home, "dct", noise((3, 6), "f4"), type=type).dtype == "f4"
+    compare(home, "idst", noise((6, 3)), type=type, n=7, axis=0, norm="ortho")
+    compare(home, "dstn", noise((1, 6), "i2"), type=type, orthogonalize=True)
+    compare(home, "idctn", noise((4, 6), "f8"), type=type, s=(3, 8), norm="forward")
+    compare(home, "dctn", noise((4,), "f8"), type=type, axes=(), norm="ortho")
+
+
 def test_degenerate_shapes(home, noise):
     compare(home, "fft", noise((0, 4)))
     compare(home, "rfftn", noise((4, 1), "f8"))

@@ -13,14 +13,15 @@ import scipy.fft._pocketfft
 MODULES = [
     "scipy.fft.tests.test_basic",
     "scipy.fft.tests.test_multithreading",
+    "scipy.fft.tests.test_real_transforms",
     "scipy.fft._pocketfft.tests.test_basic",
+    "scipy.fft._pocketfft.tests.test_real_transforms",
     "numpy.fft.tests.test_pocketfft",
 ]
 
 # Patterns in the names of the tests that are left out. docs/python.md gives the reasons.
 EXCLUDED = [
     r"(?i)longdouble",
-    r"test_threaded_same.*d[cs]t",
     r"TestFFT1D::test_(fft_bad_out|ifft\[)",
     r"TestFFT1D::test_(s_axes_none|s_contains_none)",
     r"TestFFT1D::test_rfftn$",
@@ -33,6 +34,8 @@ class Substitute:
         for name in filter(re.compile(r"i?[rh]?fft[2n]?").fullmatch, defft.__all__):
             setattr(np.fft, name, getattr(defft, name))
             setattr(scipy.fft._pocketfft, name, getattr(defft, name))
+        for name in filter(re.compile(r"i?d[cs]tn?").fullmatch, defft.__all__):
+            setattr(scipy.fft._pocketfft.realtransforms, name, getattr(defft, name))
 
     def pytest_collection_modifyitems(self, config, items):
         multiprocessing.set_start_method("fork", force=True)  # a fresh process would use SciPy
