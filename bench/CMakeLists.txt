@@ -30,7 +30,7 @@ file(GLOB sources CONFIGURE_DEPENDS gpu/*.c)
 add_executable(defft-bench ${sources})
 target_link_libraries(defft-bench PRIVATE defft_bench_kit defft_static CUDA::cufft pthread)
 
-add_test(NAME bench_cases COMMAND defft-bench --list listed fresh lengths changing-long)
+add_test(NAME bench_cases COMMAND defft-bench --list listed dct fresh lengths changing-long)
 set_tests_properties(bench_cases PROPERTIES PASS_REGULAR_EXPRESSION
   "^story\ti2c:50000:4000\n.*\nfresh-3d\t.*\nlengths-real\tr2c:.*\nchanging-long\tr2c:[0-9]+:4\n$")
 

@@ -170,6 +170,7 @@ def pair_strides(strides: Shape | None) -> Shape | None:
 
 def make_recipe(
     keep: bool,
+    options: str,
     library: Library,
     fields: tuple[Any, ...],
     default_workers: int,
@@ -194,10 +195,10 @@ def make_recipe(
     packed = packed_strides(work.out_shape)
     problem = notation(request, work, strides, out_strides or packed)
     place = f"host threads={threads}" if device == HOST else "device"
-    plan = _core.Plan(f"{problem} {place}{' inplace' * in_place}", keep)
+    plan = _core.Plan(f"{problem} {place} {options}{' inplace' * in_place}", keep)
     same = (shape, strides, name) == (work.out_shape, packed, work.out_dtype)
     return Recipe(plan, plan.workspace_bytes() if keep or device != HOST else 0, *result, same)
 
 
 # These hold no plans, so the library's own cache bounds the memory.
-shared_recipes = functools.lru_cache(1024)(functools.partial(make_recipe, False))
+shared_recipes = functools.lru_cache(1024)(functools.partial(make_recipe, False, ""))

@@ -37,14 +37,18 @@ class Plan:
         scale: float = 1.0,
         precision: Literal["f32", "f64"] | None = None,
         workers: int | None = None,
+        planning: Literal["quick", "specialised"] | None = None,
     ) -> None:
         if kind not in KINDS:
             raise ValueError(f"kind must be one of {KINDS}, not {kind!r}")
         if precision is not None and precision not in REAL:
             raise ValueError(f"precision must be 'f32' or 'f64', not {precision!r}")
+        if planning not in (None, "quick", "specialised"):
+            raise ValueError(f"planning must be 'quick' or 'specialised', not {planning!r}")
+        options = f"planning={planning}" if planning else ""
         self._library, like = adopt(like)
         self._input = (tuple(like.shape), like.dtype)
-        self._recipes = functools.lru_cache(8)(functools.partial(make_recipe, True))
+        self._recipes = functools.lru_cache(8)(functools.partial(make_recipe, True, options))
         inverse = kind == "c2r" if inverse is None else bool(inverse)
         shape = integers(s, "shape"), integers(axes, "axes")
         self._request = Request(kind, inverse, *shape, norm, workers, iq, precision, float(scale))

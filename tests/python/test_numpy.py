@@ -63,7 +63,7 @@ def test_iq_pairs_that_lie_apart(noise):
         (lambda x: defft.fft(x, plan=1), NotImplementedError, "plan"),
         (lambda x: defft.fftn(np.ones((2,) * 9)), ValueError, "8"),
         (lambda x: defft.dct(x, 5), ValueError, "invalid type"),
-        (lambda x: defft.dct(x[:1], 1), ValueError, "DCT-I"),
+        (lambda x: defft.dct(x[:1], 1), ValueError, "at least 2"),
         (lambda x: defft.Plan(x, iq=True), ValueError, "length 2"),
         (lambda x: defft.Plan(x, "dct"), ValueError, "kind"),
         (lambda x: defft.Plan(x, scale=float("nan")), ValueError, "scale"),

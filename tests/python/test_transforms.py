@@ -97,7 +97,7 @@ def test_plan_of_iq_pairs(home, noise, dtype):
 def test_plan_that_pads(home, noise):
     data = noise((6, 4), "c8")
     x = home.put(data)
-    plan = defft.Plan(x, "c2r", s=(8, 9), axes=(0, 1), precision="f64")
+    plan = defft.Plan(x, "c2r", s=(8, 9), axes=(0, 1), precision="f64", planning="quick")
     home.check(plan(x), np.fft.irfft2(wide(data), (8, 9)), x)
     assert home.get(plan(x)).dtype == "f8"
 

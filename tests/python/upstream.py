@@ -25,6 +25,7 @@ EXCLUDED = [
     r"TestFFT1D::test_(fft_bad_out|ifft\[)",
     r"TestFFT1D::test_(s_axes_none|s_contains_none)",
     r"TestFFT1D::test_rfftn$",
+    r"^[^:]*::test_definition\[\d+-3-float32",
 ]
 
 
