@@ -12,6 +12,7 @@ const char *const huge_problems[] = {"c2c 2147483648 inplace",
                                      "c2c 44000b,50000 in=i16 out=bf16",
                                      "c2c 220000b,10007 in=i8 out=f16 norm=ortho",
                                      "r2c 65536,70000 in=u8",
+                                     "r2r 34000000b,8dct2,8dct2 in=u8 out=f16",
                                      NULL};
 
 void add_trial(trial_list *list, trial model, unsigned vary) {
@@ -50,7 +51,7 @@ defft_status add_described(trial_list *list, trial model, unsigned vary, const c
 }
 
 static defft_kind last_kind(const trial *model, unsigned vary) {
-    return vary & KEEP_KIND ? model->problem.kind : DEFFT_C2R;
+    return vary & KEEP_KIND ? model->problem.kind : DEFFT_R2R;
 }
 
 void add_random(trial_list *list, trial model, unsigned vary, int64_t count, int64_t most_points) {

@@ -15,10 +15,15 @@ static int64_t period_of(const defft_problem *p, const defft_axis *axis) {
                                 : axis->length;
 }
 
-long double reference_scale(const defft_problem *p) {
+static long double whole_period(const defft_problem *p) {
     long double points = 1;
     for (int i = 0; i < p->rank; i++)
         points *= period_of(p, &p->axes[i]);
+    return points;
+}
+
+long double reference_scale(const defft_problem *p) {
+    long double points = whole_period(p);
     bool forward = p->direction == DEFFT_FORWARD;
     switch (p->norm) {
     case DEFFT_NORM_BACKWARD:
@@ -121,7 +126,7 @@ double error_factor(const error_pool *pool, const defft_problem *p) {
     if (pool->squared_error == 0)
         return 0;
     double roundoff = p->precision == DEFFT_F64 ? 0x1p-53 : 0x1p-24;
-    double stages = fmax(1, log2((double)full_side(p).member_elements));
+    double stages = fmax(1, log2((double)whole_period(p)));
     return (double)sqrtl(pool->squared_error / pool->squared_size / stages) / roundoff;
 }
 

@@ -22,7 +22,8 @@ typedef struct {
 /* Adds one number, and returns its error, less what rounding to the output type explains. */
 long double error_add(error_pool *pool, const defft_problem *p, double result, long double exact);
 
-/* The relative L2 error in units of u sqrt(max(1, log2 N)), and the most that is promised. */
+/* The relative L2 error in units of u sqrt(max(1, log2 N)), and the most that is promised.
+ * N is what the norms divide by, so each axis of an R2R counts about twice its length. */
 double error_factor(const error_pool *pool, const defft_problem *p);
 double error_bound(const defft_problem *p);
 

@@ -62,6 +62,7 @@ static void assemble_samples(int sm) {
                                           "c2c 8,9b f64 in=i8 out=bf16",
                                           "c2c 9b,6 in=bf16 out=f16",
                                           "c2c 9b,4 f64 in=f16 out=f32",
+                                          "r2r 9b,6dct2,5dst3",
                                           "c2r 9b,5 in=f64",
                                           "r2c 9b,7 f64 in=u16"};
     bool clusters = sm >= FIRST_WITH_CLUSTERS;

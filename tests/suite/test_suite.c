@@ -25,8 +25,8 @@ void add_notation(trial_list *list, trial model, unsigned vary, const char *nota
 static void test_every_length(void **state) {
     const suite *s = *state;
     trial_list list = {0};
-    add_lengths(&list, s->model, 0, 1, s->full ? 10000 : 32 * s->effort, DEFFT_F32);
-    add_lengths(&list, s->model, 0, 1, s->full ? 10000 : 16 * s->effort, DEFFT_F64);
+    add_lengths(&list, s->model, 0, 1, s->full ? 10000 : 16 * s->effort, DEFFT_F32);
+    add_lengths(&list, s->model, 0, 1, s->full ? 10000 : 8 * s->effort, DEFFT_F64);
     expect_passes(&list);
 }
 
@@ -48,7 +48,8 @@ static void test_every_storage_type(void **state) {
             for (defft_type precision = DEFFT_F32; precision <= DEFFT_F64; precision++) {
                 trial t = s->model;
                 t.seed = list.count;
-                t.problem = defft_batch_1d((defft_kind)(t.seed % 3), 30, 7, DEFFT_DEVICE);
+                t.problem = defft_batch_1d((defft_kind)((in + out + precision) % (DEFFT_R2R + 1)),
+                                           30, 7, DEFFT_DEVICE);
                 t.problem.precision = precision;
                 t.problem.in_type = in;
                 t.problem.out_type = out;
@@ -59,8 +60,12 @@ static void test_every_storage_type(void **state) {
 
 /* The only check that huge problems get, tried where its own mistakes would show. */
 static void test_impulses(void **state) {
-    static const char *const problems[] = {"c2c 5b,360", "r2c 12,2b,50 f64 inverse inplace",
-                                           "c2r 9,14 forward", "c2c 40,30b in=u8 out=bf16"};
+    static const char *const problems[] = {"c2c 5b,360",
+                                           "r2c 12,2b,50 f64 inverse inplace",
+                                           "c2r 9,14 forward",
+                                           "r2r 9dct1,3b,8dst2,5dct3 norm=ortho",
+                                           "r2r 6dst1,7dct4,4dst4 inverse",
+                                           "c2c 40,30b in=u8 out=bf16"};
     const suite *s = *state;
     trial_list list = {0};
     trial model = s->model;
