@@ -1,6 +1,7 @@
 #include "suite/generate.h"
 
 #include "base/integer.h"
+#include "suite/reference.h"
 #include "support/allocate.h"
 
 const char *const huge_problems[] = {"c2c 2147483648 inplace",
@@ -76,8 +77,12 @@ static void add_length(trial_list *list, trial model, unsigned vary, random_sour
     for (; axis->transform <= last; axis->transform++) {
         p->direction = random_one_in(random, 2) ? DEFFT_FORWARD : DEFFT_INVERSE;
         p->norm = random_one_in(random, 2) ? DEFFT_NORM_BACKWARD : DEFFT_NORM_ORTHO;
+        p->planning = DEFFT_PLAN_SPECIALISED;
         model.seed = random_between(random, 0, 999999);
         add_trial(list, model, vary);
+        p->planning = DEFFT_PLAN_QUICK;
+        if (model.target.kind != ON_CPU && p->kind != DEFFT_R2R && has_large_prime(p))
+            add_trial(list, model, vary);
     }
 }
 

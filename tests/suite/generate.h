@@ -21,7 +21,7 @@ defft_status add_described(trial_list *list, trial model, unsigned vary, const c
 void add_random(trial_list *list, trial model, unsigned vary, int64_t count, int64_t most_points);
 
 /* Each length in each kind, and for R2R each cosine and sine transform, in a random direction and
- * the given precision. */
+ * the given precision. Lengths that can share GPU kernels come both with and without. */
 void add_lengths(trial_list *list, trial model, unsigned vary, int64_t first, int64_t last,
                  defft_type precision);
 

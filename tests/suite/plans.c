@@ -59,16 +59,36 @@ void test_middle_axis_is_one_launch(void **state) {
 
 enum { MOST_KERNELS = 3 };
 
-static void remember_kernel(const gpu_kernel *kernel, char **seen) {
+/* Distinct kernels, as PTX. */
+typedef struct {
+    char *seen[MOST_KERNELS];
+    int count;
+} kernel_set;
+
+static void add_kernel(kernel_set *set, const gpu_kernel *kernel) {
     text ptx = {0};
     ptx_print(&kernel->code, &kernel->entry, &ptx);
     int i = 0;
-    while (i < MOST_KERNELS && seen[i] && strcmp(seen[i], must_exist(ptx.chars)) != 0)
+    while (i < set->count && strcmp(set->seen[i], must_exist(ptx.chars)) != 0)
         i++;
     if (i == MOST_KERNELS)
-        fail_msg("one length needs more than %d kernels, such as %s", MOST_KERNELS, kernel->name);
-    free(seen[i]);
-    seen[i] = ptx.chars;
+        fail_msg("more than %d kernels, with %s", MOST_KERNELS, kernel->name);
+    free(set->seen[i]);
+    set->seen[i] = ptx.chars;
+    set->count += i == set->count;
+}
+
+static void add_kernels_of(kernel_set *set, target on, defft_problem p) {
+    subject planned;
+    assert_int_equal(subject_plan(&planned, on, &p), DEFFT_OK);
+    for (int k = 0; k < planned.info.kernels; k++)
+        add_kernel(set, gpu_schedule_kernel(planned.schedule, k));
+    subject_destroy(&planned);
+}
+
+static void free_kernels(kernel_set *set) {
+    for (int i = 0; i < set->count; i++)
+        free(set->seen[i]);
 }
 
 void test_batch_sizes_share_kernels(void **state) {
@@ -77,16 +97,28 @@ void test_batch_sizes_share_kernels(void **state) {
     if (s->model.target.kind != ON_EMULATOR)
         skip();
     for (int i = 0; i < COUNT_OF(lengths); i++) {
-        char *seen[MOST_KERNELS + 1] = {0};
-        for (int64_t batch = 1; batch <= 4096; batch += s->full ? 1 : 1 + batch / 4) {
-            defft_problem p = defft_batch_1d(DEFFT_C2C, lengths[i], batch, DEFFT_DEVICE);
-            subject planned;
-            assert_int_equal(subject_plan(&planned, s->model.target, &p), DEFFT_OK);
-            for (int k = 0; k < planned.info.kernels; k++)
-                remember_kernel(gpu_schedule_kernel(planned.schedule, k), seen);
-            subject_destroy(&planned);
+        kernel_set set = {0};
+        for (int64_t batch = 4096; batch > 0; batch -= s->full ? 1 : 1 + batch / 5)
+            add_kernels_of(&set, s->model.target,
+                           defft_batch_1d(DEFFT_C2C, lengths[i], batch, DEFFT_DEVICE));
+        free_kernels(&set);
+    }
+}
+
+void test_awkward_lengths_share_kernels(void **state) {
+    static const int64_t lengths[] = {3001, 3011, 3022, 4001};
+    const suite *s = *state;
+    if (s->model.target.kind != ON_EMULATOR)
+        skip();
+    for (defft_kind kind = DEFFT_C2C; kind <= DEFFT_C2R; kind++) {
+        kernel_set set = {0};
+        int first_count = 0;
+        for (int i = 0; i < COUNT_OF(lengths); i++) {
+            add_kernels_of(&set, s->model.target,
+                           defft_batch_1d(kind, lengths[i], 4, DEFFT_DEVICE));
+            first_count = i == 0 ? set.count : first_count;
         }
-        for (int k = 0; k < MOST_KERNELS; k++)
-            free(seen[k]);
+        assert_int_equal(set.count, first_count);
+        free_kernels(&set);
     }
 }

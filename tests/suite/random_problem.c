@@ -189,9 +189,9 @@ defft_problem random_problem(random_source *random, defft_kind kind, int64_t mos
         p.scale = (double)(2 * random_between(random, -20, 20) + 1) / 10;
     if (random_one_in(random, 4))
         p.threads = (int32_t)random_between(random, 1, 5);
-    if (random_one_in(random, 3))
-        p.planning =
-            (defft_planning)random_between(random, DEFFT_PLAN_QUICK, DEFFT_PLAN_SPECIALISED);
+    p.planning = random_one_in(random, 3) ? DEFFT_PLAN_AUTO : DEFFT_PLAN_SPECIALISED;
+    if (random_one_in(random, 8))
+        p.planning = DEFFT_PLAN_QUICK;
     draw_shape(&p, random, most_points);
     if (kind == DEFFT_R2R)
         draw_trig_kinds(&p, random);

@@ -130,7 +130,7 @@ double error_factor(const error_pool *pool, const defft_problem *p) {
     return (double)sqrtl(pool->squared_error / pool->squared_size / stages) / roundoff;
 }
 
-double error_bound(const defft_problem *p) {
+bool has_large_prime(const defft_problem *p) {
     enum { LARGEST_DIRECT_PRIME = 13 };
     for (int i = 0; i < p->rank; i++) {
         int64_t rest = period_of(p, &p->axes[i]);
@@ -138,7 +138,9 @@ double error_bound(const defft_problem *p) {
             while (rest % factor == 0)
                 rest /= factor;
         if (rest > 1)
-            return 3;
+            return true;
     }
-    return 1.5;
+    return false;
 }
+
+double error_bound(const defft_problem *p) { return has_large_prime(p) ? 3 : 1.5; }

@@ -5,6 +5,8 @@
 
 #include "defft.h"
 
+#include <stdbool.h>
+
 /* NumPy's or SciPy's result, from FFTW in a higher precision than the problem's. The caller frees
  * it. */
 long double *reference_transform(const defft_problem *p, const double *input);
@@ -26,5 +28,8 @@ long double error_add(error_pool *pool, const defft_problem *p, double result, l
  * N is what the norms divide by, so each axis of an R2R counts about twice its length. */
 double error_factor(const error_pool *pool, const defft_problem *p);
 double error_bound(const defft_problem *p);
+
+/* Whether N has a prime factor above 13, for which Rader's or Bluestein's algorithm may run. */
+bool has_large_prime(const defft_problem *p);
 
 #endif

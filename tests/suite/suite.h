@@ -28,5 +28,6 @@ void test_impossible_in_place_is_refused(void **state);
 void test_workspace_is_bounded(void **state);
 void test_middle_axis_is_one_launch(void **state);
 void test_batch_sizes_share_kernels(void **state);
+void test_awkward_lengths_share_kernels(void **state);
 
 #endif

@@ -58,7 +58,7 @@ static void assemble_samples(int sm) {
     /* Between them they have every storage type in both precisions. */
     static const char *const samples[] = {"r2c 9b,12 in=u8 out=bf16 in_offsets",
                                           "c2r 9b,6,4 f64 in=bf16 out=f16 out_offsets",
-                                          "c2c 9b,17 in=i32 out=f64",
+                                          "c2c 9b,37 in=i32 out=f64",
                                           "c2c 8,9b f64 in=i8 out=bf16",
                                           "c2c 9b,6 in=bf16 out=f16",
                                           "c2c 9b,4 f64 in=f16 out=f32",

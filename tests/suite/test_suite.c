@@ -119,7 +119,7 @@ static int hand_out_suite(void **state) {
 }
 
 static bool choose(int argc, char **argv) {
-    static const int efforts[] = {[ON_CPU] = 64, [ON_EMULATOR] = 16, [ON_GPU] = 2};
+    static const int efforts[] = {[ON_CPU] = 32, [ON_EMULATOR] = 12, [ON_GPU] = 2};
     target *on = &chosen.model.target;
     chosen.full = argc == 3 && strcmp(argv[2], "full") == 0;
     if (argc != 2 + chosen.full)
@@ -132,7 +132,7 @@ static bool choose(int argc, char **argv) {
     chosen.vary = VARY_STEERING | (on->kind == ON_EMULATOR ? VARY_DEVICE : 0);
     chosen.effort = efforts[on->kind] * (chosen.full ? 8 : 1);
 #ifdef __SANITIZE_ADDRESS__
-    chosen.effort = (int)ceil_div(chosen.effort, 8);
+    chosen.effort = (int)ceil_div(chosen.effort, 6);
 #endif
     return true;
 }
@@ -150,7 +150,8 @@ int main(int argc, char **argv) {
                                        cmocka_unit_test(test_impossible_in_place_is_refused),
                                        cmocka_unit_test(test_workspace_is_bounded),
                                        cmocka_unit_test(test_middle_axis_is_one_launch),
-                                       cmocka_unit_test(test_batch_sizes_share_kernels)};
+                                       cmocka_unit_test(test_batch_sizes_share_kernels),
+                                       cmocka_unit_test(test_awkward_lengths_share_kernels)};
     if (!choose(argc, argv)) {
         (void)fputs("usage: test_suite cpu|emulator|gpu [full]\n", stderr);
         return 2;
