@@ -16,6 +16,12 @@ if(CMAKE_C_COMPILER_ID STREQUAL GNU)
   list(APPEND codelet_options -fexpensive-optimizations -fno-tree-ter -fno-ivopts)
 endif()
 
+# The other kernels get only AddressSanitizer's bounds checks: the rest would keep their vectors
+# out of registers, and be slow to compile.
+set_source_files_properties(
+  kernels/kernels.c PROPERTIES COMPILE_OPTIONS
+                               "-g0;-fno-sanitize=undefined;-fno-sanitize-address-use-after-scope")
+
 # Adds both precisions of an instruction set. Further arguments are its compiler flags.
 function(add_kernel_sets name vector_bytes largest_radix)
   foreach(real_bytes 4 8)

@@ -21,7 +21,8 @@ static void reduce_dct1(trig_reduction *r, bool orthogonal) {
     r->time[0] = r->re = (trig_segment){0, n, 1, 0, 1, 1};
     r->time[1] = (trig_segment){n, r->length, 1, n - 2, -1, 1};
     r->im = nothing;
-    if (orthogonal) {
+    /* With two points the weights cancel, and would only add rounding errors. */
+    if (orthogonal && n > 2) {
         r->edge_weight = M_SQRT2l;
         r->first_gain = r->last_gain = M_SQRT1_2l;
     }
