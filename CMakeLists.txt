@@ -25,7 +25,9 @@ if(DEFFT_SANITIZE)
 endif()
 
 include(GNUInstallDirs)
-set(system_libraries m pthread gomp ${CMAKE_DL_LIBS})
+find_package(OpenMP REQUIRED COMPONENTS C)
+add_link_options($<$<LINK_LANG_AND_ID:C,Clang>:${OpenMP_C_FLAGS}>) # which says where libomp is
+set(system_libraries m pthread ${OpenMP_C_LIB_NAMES} ${CMAKE_DL_LIBS})
 
 # The layers that build-time generators need too.
 file(GLOB foundation_sources CONFIGURE_DEPENDS src/base/*.c src/ir/*.c src/math/*.c)

@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 set_source_files_properties(threads.c TARGET_DIRECTORY defft_internal PROPERTIES COMPILE_OPTIONS
-                                                                                 -fopenmp)
+                                                                                 ${OpenMP_C_FLAGS})
 target_sources(defft_internal PRIVATE ${sources})
 
 # A cross build runs the generator through CMAKE_CROSSCOMPILING_EMULATOR.
