@@ -7,8 +7,6 @@
 
 #include <setjmp.h>
 
-enum { CACHE_LINE = 64 };
-
 typedef struct arena_block arena_block;
 typedef struct memo_entry memo_entry;
 

@@ -35,7 +35,7 @@ static void run_first_half(const cpu_step *step, const step_call *call, int64_t 
                            int64_t end) {
     const half_step *s = (const half_step *)step;
     step_call inner = *call;
-    lookahead ahead = {.shapes = s->shapes};
+    lookahead ahead = {.shapes = s->shapes, .may_stream = call->factors->streams};
     inner.out = call->scratch;
     inner.scratch += s->whole.tiles * s->pitch;
     for (int64_t piece = begin; piece < end; piece++) {
@@ -53,7 +53,7 @@ static void run_second_half(const cpu_step *step, const step_call *call, int64_t
                             int64_t end) {
     const half_step *s = (const half_step *)step;
     step_call inner = *call;
-    lookahead ahead = {.shapes = s->shapes};
+    lookahead ahead = {.shapes = s->shapes, .may_stream = call->factors->streams};
     for (int64_t piece = begin; piece < end; piece++) {
         inner.in = call->in + piece * s->whole.tiles * s->buffer_pitch;
         inner.out = call->out + piece * s->width * s->complex_bytes;
@@ -83,9 +83,11 @@ static half_step *plan_half(plan_builder *b, const kernel_set *kernels, int64_t 
     s.prefetches = n * columns * b->complex_bytes > NEAR_CACHE_BYTES;
     for (job_side side = INPUT; side <= OUTPUT; side++)
         if (!sources[side].is_tiles)
-            s.shapes[side] = (footprint){n, width * b->complex_bytes, sources[side].stride};
+            s.shapes[side] =
+                (footprint){n, width * b->complex_bytes, sources[side].stride,
+                            s.whole.ends[side].move && sources[side].stride % CACHE_LINE == 0};
     if (sources[INPUT].is_tiles)
-        s.shapes[INPUT] = (footprint){1, s.whole.tiles * sources[INPUT].stride, 0};
+        s.shapes[INPUT] = (footprint){1, s.whole.tiles * sources[INPUT].stride, 0, false};
     return KEEP(b, s);
 }
 

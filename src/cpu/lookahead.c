@@ -1,7 +1,6 @@
 #include "cpu/lookahead.h"
 
 #include "base/integer.h"
-#include "cpu/builder.h"
 
 footprint footprint_of(const cpu_job *block, job_side side) {
     cpu_job axes = {.batch_rank = block->rank + block->batch_rank};
@@ -11,7 +10,7 @@ footprint footprint_of(const cpu_job *block, job_side side) {
                                    {a.stride[side], a.stride[side]}};
     }
     job_simplify(&axes);
-    footprint shape = {1, job_element_bytes(block, side), 0};
+    footprint shape = {.rows = 1, .row_bytes = job_element_bytes(block, side)};
     for (int i = axes.batch_rank - 1; i >= 0; i--) {
         const int64_t n = axes.batch[i].n, stride = axes.batch[i].stride[side];
         if (shape.rows > 1)
@@ -30,7 +29,8 @@ static int64_t lines_of(footprint shape) {
 
 void lookahead_aim(lookahead *ahead, const char *in, const char *out) {
     enum { BURST_LINES = 12 };
-    const char *const places[2] = {in, in && out != in ? out : NULL};
+    const bool streamed = ahead->may_stream && ahead->shapes[OUTPUT].is_streamable;
+    const char *const places[2] = {in, in && out != in && !streamed ? out : NULL};
     const int64_t lines[2] = {lines_of(ahead->shapes[INPUT]), lines_of(ahead->shapes[OUTPUT])};
     const int64_t wanted = max64(lines[INPUT], lines[OUTPUT]) / BURST_LINES + 1;
     ahead->period = max64(1, ahead->work / wanted);

@@ -5,9 +5,12 @@
 
 #include "cpu/job.h"
 
+enum { CACHE_LINE = 64 };
+
 /* The bytes of one side of a block. No rows: it is not prefetched. */
 typedef struct {
     int64_t rows, row_bytes, stride;
+    bool is_streamable; /* columns that are written past the cache if the call allows it */
 } footprint;
 
 typedef struct {
@@ -17,9 +20,10 @@ typedef struct {
     int64_t lines; /* in each burst */
 } prefetch_stream;
 
-/* Start with `shapes`, and zeros. */
+/* Start with the first two fields, and zeros. */
 typedef struct {
     const footprint *shapes; /* by job_side */
+    bool may_stream;
     prefetch_stream streams[2];
     int64_t work;
     int64_t due, period; /* of the next burst, in units of work */

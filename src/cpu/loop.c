@@ -45,7 +45,7 @@ static void run_loop(const cpu_step *step, const step_call *call, int64_t begin,
     const loop_step *loop = (const loop_step *)step;
     const int last = loop->rank - 1;
     step_call inner = *call;
-    lookahead ahead = {.shapes = loop->shapes};
+    lookahead ahead = {.shapes = loop->shapes, .may_stream = call->factors->streams};
     if (loop->prefetches && !call->ahead)
         inner.ahead = &ahead;
     odometer at;
@@ -71,7 +71,7 @@ static int64_t listed_offset(const loop_step *loop, const step_call *call, job_s
 static void run_listed(const cpu_step *step, const step_call *call, int64_t begin, int64_t end) {
     const loop_step *loop = (const loop_step *)step;
     step_call inner = *call;
-    lookahead ahead = {.shapes = loop->shapes};
+    lookahead ahead = {.shapes = loop->shapes, .may_stream = call->factors->streams};
     inner.ahead = loop->prefetches ? &ahead : NULL;
     for (int64_t member = begin; member < end; member++) {
         const int64_t next = min64(member + 1, end - 1);
@@ -104,6 +104,13 @@ static bool repays_prefetching(const cpu_job *job, const cpu_job *block, const f
            job_bytes(block) <= (strided ? WIDE_TILES_BYTES : NEAR_CACHE_BYTES);
 }
 
+static bool writes_aligned_columns(const plan_builder *b, const cpu_job *block) {
+    return block->rank == 1 && job_parts(block, OUTPUT) == 2 &&
+           block->type[OUTPUT] == b->precision &&
+           block->batch[0].stride[OUTPUT] == b->complex_bytes &&
+           block->transform[0].stride[OUTPUT] % CACHE_LINE == 0;
+}
+
 static loop_step *new_loop(plan_builder *b, const cpu_job *job, int axis, int64_t chunk,
                            cpu_job *block) {
     loop_step *loop = builder_alloc(b, sizeof *loop);
@@ -126,6 +133,7 @@ static loop_step *new_loop(plan_builder *b, const cpu_job *job, int axis, int64_
 
     for (job_side side = INPUT; side <= OUTPUT; side++)
         loop->shapes[side] = footprint_of(block, side);
+    loop->shapes[OUTPUT].is_streamable = writes_aligned_columns(b, block);
     loop->prefetches = repays_prefetching(job, block, loop->shapes);
     return loop;
 }

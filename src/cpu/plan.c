@@ -1,6 +1,7 @@
 #include "base/error.h"
 #include "base/integer.h"
 #include "cpu/cpu.h"
+#include "cpu/estimate.h"
 #include "cpu/solvers.h"
 #include "cpu/threads.h"
 
@@ -15,6 +16,7 @@ struct cpu_plan {
     const cpu_step *top;
     defft_kind kind;
     bool listed[2];
+    bool is_large; /* no cache could keep the output */
     int64_t workspace_bytes;
 };
 
@@ -98,7 +100,12 @@ static defft_status build(plan_builder *b, const problem *p, cpu_plan **plan) {
         TRY(fit_workspace(b, p, &job));
     const cpu_step *top = plan_root(b, p, &job);
     *plan = builder_alloc(b, sizeof **plan);
-    **plan = (cpu_plan){b->arena, top, p->kind, {p->in_listed, p->out_listed}, workspace_of(top)};
+    **plan = (cpu_plan){b->arena,
+                        top,
+                        p->kind,
+                        {p->in_listed, p->out_listed},
+                        job_bytes(&job) >= STREAMED_BYTES,
+                        workspace_of(top)};
     return DEFFT_OK;
 }
 
@@ -133,7 +140,9 @@ defft_status cpu_plan_run(const cpu_plan *plan, const problem_run *run) {
     /* An inverse is the conjugate of the forward transform of the conjugate. */
     const double sign = run->inverse ? -1 : 1;
     const edge_factors factors = {input_is_real(plan->kind) ? 1 : sign, run->scale,
-                                  output_is_real(plan->kind) ? run->scale : sign * run->scale};
+                                  output_is_real(plan->kind) ? run->scale : sign * run->scale,
+                                  plan->is_large && run->in != run->out &&
+                                      (uintptr_t)run->out % CACHE_LINE == 0};
     const int64_t *const offsets[2] = {plan->listed[INPUT] ? run->in_offsets : NULL,
                                        plan->listed[OUTPUT] ? run->out_offsets : NULL};
     step_run(plan->top, &(step_call){.in = run->in,

@@ -7,6 +7,7 @@ typedef struct {
     const cpu_step *steps[MAX_SEQUENCE];
     sequence_place from[MAX_SEQUENCE], to[MAX_SEQUENCE];
     int first_computing, last_computing;
+    bool may_stream; /* the last of those writes the output, and has not just read it */
     int64_t second_buffer, inner_scratch; /* offsets in the scratch */
 } sequence_step;
 
@@ -18,7 +19,8 @@ static void run_sequence(const cpu_step *step, const step_call *call, int64_t be
     for (int i = 0; i < step->child_count; i++) {
         const edge_factors *outer = i == s->last_computing ? call->factors : &no_factors;
         const edge_factors factors = {i == s->first_computing ? call->factors->in_im : 1,
-                                      outer->out_re, outer->out_im};
+                                      outer->out_re, outer->out_im,
+                                      outer->streams && s->may_stream};
         step_run(s->steps[i], &(step_call){.in = places[s->from[i]],
                                            .out = places[s->to[i]],
                                            .scratch = call->scratch + s->inner_scratch,
@@ -35,6 +37,7 @@ static void append(sequence_step *s, sequence_entry entry) {
     if (!entry.step->only_moves) {
         s->first_computing = s->first_computing < 0 ? i : s->first_computing;
         s->last_computing = i;
+        s->may_stream = entry.to == AT_OUTPUT && entry.from != AT_OUTPUT;
     }
     s->step.scratch_each = max64(s->step.scratch_each, s->inner_scratch + step_scratch(entry.step));
     s->step.trips += entry.step->trips;

@@ -3,7 +3,7 @@
 #include "base/integer.h"
 #include "cpu/threads.h"
 
-const edge_factors no_factors = {1, 1, 1};
+const edge_factors no_factors = {1, 1, 1, false};
 
 int useful_threads(int threads, int64_t bytes) {
     enum { BYTES_WORTH_A_THREAD = 96 << 10 };

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 void require(bool holds, const char *condition, const char *subject, const char *file, int line) {
     if (holds)
@@ -40,8 +41,10 @@ specimen specimen_create(const char *text) {
     s.in_bytes = side_bytes(&s.problem, true);
     s.out_bytes = side_bytes(&s.problem, false);
     s.in = calloc(1, s.in_bytes);
-    s.out = calloc(1, s.out_bytes);
+    /* Aligned, so that a large output is written past the cache. */
+    s.out = aligned_alloc(64, s.out_bytes + -s.out_bytes % 64);
     REQUIRE(s.in && s.out, text);
+    memset(s.out, 0, s.out_bytes);
     return s;
 }
 
@@ -63,6 +66,7 @@ int main(void) {
     test_methods();
     test_narrow_floats();
     test_thread_counts();
+    test_streamed_output();
     test_workspace();
     test_fork();
     test_instruction_set_cap();

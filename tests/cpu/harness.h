@@ -33,6 +33,7 @@ void test_methods(void);
 void test_narrow_floats(void);
 void test_instruction_set_cap(void);
 void test_thread_counts(void);
+void test_streamed_output(void);
 void test_workspace(void);
 void test_fork(void);
 

@@ -59,6 +59,21 @@ void test_thread_counts(void) {
     }
 }
 
+/* Only an aligned output is written past the cache. */
+void test_streamed_output(void) {
+    char *expected;
+    specimen s = with_reference("c2c 64,32776b in=i16 f64", &expected);
+    specimen shifted = s;
+    char *room = malloc(s.out_bytes + 8);
+    REQUIRE(room != NULL, s.text);
+    shifted.out = room + 8;
+    check_on_threads(&s, 2, expected);
+    check_on_threads(&shifted, 2, expected);
+    free(room);
+    free(expected);
+    specimen_free(&s);
+}
+
 static int64_t workspace_of(const char *format, int64_t number) {
     char text[128];
     snprintf(text, sizeof text, format, (long long)number);

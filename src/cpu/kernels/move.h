@@ -100,16 +100,21 @@ static void store_columns(const char *from, char *to, const tile_shape *shape,
                           const edge_factors *factors, lookahead *ahead) {
     const point factor = out_factor(factors);
     const tile_shape s = *shape;
+    const bool streams = factors->streams && ((uintptr_t)to | s.stride) % CACHE_LINE == 0;
     for (int64_t t = 0; t < s.count; t++, from += POINT_BYTES, to += s.stride) {
         lookahead_tick(ahead, s.lanes / LANES);
         const char *tile = from;
         int64_t lane = 0;
+        for (; streams && lane + LANES <= s.lanes; lane += LANES, tile += s.pitch)
+            stream_numbers(to + lane * COMPLEX_BYTES, scaled(load_point(tile), factor));
         for (; lane + LANES <= s.lanes; lane += LANES, tile += s.pitch)
             store_numbers(to + lane * COMPLEX_BYTES, scaled(load_point(tile), factor));
         if (lane < s.lanes)
             store_some_numbers(to + lane * COMPLEX_BYTES, scaled(load_point(tile), factor),
                                s.lanes - lane);
     }
+    if (streams)
+        end_streaming();
 }
 
 static void load_real_columns(const char *from, char *to, const tile_shape *shape,
