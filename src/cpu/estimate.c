@@ -153,7 +153,6 @@ static bool is_one_butterfly(const kernel_set *kernels, int64_t n, int64_t colum
 
 static void try_four_step(const kernel_set *kernels, int64_t first, int64_t second,
                           line_choice *best) {
-
     const double turn = (double)ceil_div(second, kernels->lanes) *
                         (transpose_cost(kernels, first) * 2 +
                          (double)(2 * round_up(first, kernels->lanes) - first));

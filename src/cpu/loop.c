@@ -89,10 +89,11 @@ static void describe_loop(const cpu_step *step, text *out) {
 }
 
 /* Threads take a block each, unless blocks are few, or so large that a workspace for each thread
- * would be dear: then they share every block. */
+ * would be dear: then they share every block. Tiles cannot be shared. */
 static bool threads_share_blocks(const cpu_job *job, const cpu_job *block, int64_t pieces) {
     int64_t bytes = job_bytes(block);
-    if (useful_threads(job->threads, bytes) == 1)
+    const bool is_tiles = block->rank == 1 && block->batch[0].n > 1;
+    if (is_tiles || useful_threads(job->threads, bytes) == 1)
         return false;
     return bytes > CACHED_BYTES || pieces < job->threads;
 }
@@ -101,7 +102,7 @@ static bool threads_share_blocks(const cpu_job *job, const cpu_job *block, int64
 static bool repays_prefetching(const cpu_job *job, const cpu_job *block, const footprint *shapes) {
     const bool strided = shapes[INPUT].rows > 1 && block->rank == 1;
     return job_bytes(job) > NEAR_CACHE_BYTES &&
-           job_bytes(block) <= (strided ? WIDE_TILES_BYTES : NEAR_CACHE_BYTES);
+           job_bytes(block) <= (strided ? WIDE_TILES_BYTES / 2 : NEAR_CACHE_BYTES);
 }
 
 static bool writes_aligned_columns(const plan_builder *b, const cpu_job *block) {

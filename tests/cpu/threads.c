@@ -34,6 +34,7 @@ static void check_on_threads(specimen *s, int threads, const char *expected) {
 void test_thread_counts(void) {
     static const char *const problems[] = {"c2c 1001b,100",
                                            "c2c 300,401b",
+                                           "c2c 8192,80b",
                                            "c2c 150000",
                                            "c2c 3b,50000 in=i16",
                                            "c2c 40961",
