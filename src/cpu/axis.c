@@ -63,6 +63,10 @@ static double in_lanes_cost(const plan_builder *b, const cpu_job *job, const job
     if (points * 2 * kernels->vector_bytes > (b->frugal ? FRUGAL_TILE_BYTES : LARGEST_TILE_BYTES))
         return INFINITY;
     double tiles = (double)ceil_div(lanes->n, kernels->lanes);
+    /* Only a tile halves the work of an odd real length, and only a composite one. */
+    if (job->kind != DEFFT_C2C && job->transform[0].n == points && points > MAX_RADIX &&
+        rough_part(points) < points)
+        tiles *= 0.7;
     return tiles * tile_cost(kernels, points) / (double)lanes->n +
            access_cost(b, job, lanes, kernels);
 }

@@ -59,11 +59,11 @@ static void run_first_stage(const lane_dft *dft, const lane_port *in, char *work
 }
 
 static void run_last_stage(const lane_dft *dft, const char *work, const lane_port *out,
-                           const step_call *call) {
-    const int64_t total = dft->inner->n, slice = butterflies_a_slice(call, dft->radix, total);
+                           int64_t total, const step_call *call) {
+    const int64_t slice = butterflies_a_slice(call, dft->radix, total);
     const int64_t twiddle_bytes = (dft->radix - 1) * dft->kernels->complex_bytes;
     codelet_loop loop = {.in_leg = dft->pitch,
-                         .out_leg = out->stride * total,
+                         .out_leg = out->stride * dft->inner->n,
                          .out_step = out->stride,
                          .lanes = out->array_lanes};
     for (int64_t k = 0; k < total; k += slice) {
@@ -85,7 +85,7 @@ static void run_stages(const lane_dft *dft, const lane_port *in, const lane_port
         for (int i = 0; i < dft->radix; i++, from.at += in->stride, to.at += dft->pitch)
             lane_dft_run(dft->inner, &from, &to, work + dft->radix * dft->pitch, call);
     }
-    run_last_stage(dft, work, out, call);
+    run_last_stage(dft, work, out, dft->inner->n, call);
 }
 
 static void run_only_stage(const lane_dft *dft, const lane_port *in, const lane_port *out,
@@ -109,6 +109,35 @@ void lane_dft_run(const lane_dft *dft, const lane_port *in, const lane_port *out
         memmove(out->at, in->at, (size_t)point_bytes(dft));
     else
         run_only_stage(dft, in, out, call);
+}
+
+/* Neighbouring subsequences are transformed as one complex one; the last pairs with leftovers. */
+static void run_real_pairs(const lane_dft *dft, char *tile, char *work, const step_call *call) {
+    const int64_t vector = dft->kernels->vector_bytes;
+    memset(tile + dft->n * vector, 0, (size_t)vector);
+    for (int i = 0; i < dft->radix; i += 2) {
+        const lane_port from = {tile + i * vector, dft->radix * vector, 0};
+        const lane_port to = {work + i * dft->pitch, point_bytes(dft), 0};
+        lane_dft_run(dft->inner, &from, &to, work + dft->radix * dft->pitch, call);
+        dft->kernels->separate_spectra(to.at, i + 1 < dft->radix ? to.at + dft->pitch : NULL,
+                                       dft->inner->n);
+    }
+}
+
+void lane_real_dft_run(const lane_dft *dft, char *tile, char *work, const step_call *call) {
+    const int64_t point = point_bytes(dft);
+    const lane_port port = {tile, point, 0};
+    if (!dft->inner || !dft->radix) {
+        dft->kernels->widen_reals(tile, dft->n);
+        lane_dft_run(dft, &port, &port, work, call);
+        return;
+    }
+    const int64_t m = dft->inner->n;
+    run_real_pairs(dft, tile, work, call);
+    /* Half of the last butterflies give every bin or its mirror image. */
+    run_last_stage(dft, work, &port, m / 2 + 1, call);
+    for (int64_t k = m / 2 + 1; k <= dft->n / 2; k += m)
+        dft->kernels->reflect_points(tile + (dft->n - k) * point, tile + k * point, m / 2);
 }
 
 static const void *stage_twiddles(plan_builder *b, int64_t n, int radix) {

@@ -36,6 +36,10 @@ const lane_dft *plan_lane_dft(plan_builder *b, const kernel_set *kernels, int64_
 void lane_dft_run(const lane_dft *dft, const lane_port *in, const lane_port *out, char *work,
                   const step_call *call);
 
+/* In place, from an odd number n of real vectors to bins 0 to n / 2. The tile has room for n
+ * points. With several stages this is little more than half the work of a complex DFT. */
+void lane_real_dft_run(const lane_dft *dft, char *tile, char *work, const step_call *call);
+
 void lane_dft_describe(const lane_dft *dft, text *out);
 
 #endif

@@ -4,18 +4,31 @@
 
 #include <inttypes.h>
 
-static void run_real_dft(const cpu_tile_program *p, char *tile, const step_call *call) {
+static void run_even_dft(const cpu_tile_program *p, char *tile, const step_call *call) {
     const kernel_set *k = p->dft->kernels;
     const lane_port port = {tile, 2 * k->vector_bytes, 0};
-    if (p->n % 2)
-        (p->kind == DEFFT_R2C ? k->widen_reals : k->widen_bins)(tile, p->n);
-    else if (p->kind == DEFFT_C2R)
+    if (p->kind == DEFFT_C2R)
         k->mirror_points(tile, &p->mirror, false);
     lane_dft_run(p->dft, &port, &port, call->scratch + p->work, call);
-    if (p->kind == DEFFT_C2R && p->n % 2)
-        k->keep_reals(tile, p->n);
-    else if (p->kind == DEFFT_R2C && p->n % 2 == 0)
+    if (p->kind == DEFFT_R2C)
         k->mirror_points(tile, &p->mirror, true);
+}
+
+/* As in Hartley's transform, a C2R is an R2C between two sums of real and imaginary parts. */
+static void run_odd_c2r(const cpu_tile_program *p, char *tile, const step_call *call) {
+    char *buffer = call->scratch + p->hartley_tile;
+    p->dft->kernels->unfold_bins(tile, buffer, p->n, 1);
+    lane_real_dft_run(p->dft, buffer, call->scratch + p->work, call);
+    p->dft->kernels->unfold_bins(buffer, tile, p->n, -1);
+}
+
+static void run_real_dft(const cpu_tile_program *p, char *tile, const step_call *call) {
+    if (p->n % 2 == 0)
+        run_even_dft(p, tile, call);
+    else if (p->kind == DEFFT_C2R)
+        run_odd_c2r(p, tile, call);
+    else
+        lane_real_dft_run(p->dft, tile, call->scratch + p->work, call);
 }
 
 static void run_trig(const cpu_tile_program *p, char *tile, const step_call *call) {
@@ -124,7 +137,9 @@ cpu_tile_program plan_tile_program(plan_builder *b, const kernel_set *kernels, c
         if (p.ends[side].move)
             p.trig_tile = p.tiles * p.ends[side].tile_step;
     }
-    p.work = p.trig_tile + (trig ? (p.dft->n + 1) * 2 * kernels->vector_bytes : 0);
+    const int64_t extra_tile = (p.dft->n + 1) * 2 * kernels->vector_bytes;
+    p.hartley_tile = p.trig_tile + (trig ? extra_tile : 0);
+    p.work = p.hartley_tile + (p.kind == DEFFT_C2R && !packed ? extra_tile : 0);
     return p;
 }
 

@@ -28,7 +28,7 @@ typedef struct {
     mirror_job mirror; /* of a real transform of even length */
     tile_end ends[2];
     int64_t tiles;
-    int64_t trig_tile, work; /* offsets in the scratch, which starts with the tiles */
+    int64_t trig_tile, hartley_tile, work; /* offsets in the scratch, which starts with the tiles */
 } cpu_tile_program;
 
 /* `line` gives the kind and the length. */

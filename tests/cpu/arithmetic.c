@@ -143,7 +143,7 @@ void test_methods(void) {
         /* Lines: short, four-step, Rader and Bluestein. */
         "64", "100", "1024", "2187", "6000", "257", "514", "167",
         /* Tiles with several stages, and with a convolution as the first. */
-        "17b,360", "17b,97", "17b,94", "120,19b", "74,16b",
+        "17b,360", "17b,315", "17b,111", "17b,97", "17b,94", "120,19b", "74,16b",
         /* Several axes, and strides that need a copy. */
         "5b,8,8", "12,10,18", "6,10,20b", "9b:3:3,48:32:32"};
     for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++)

@@ -128,10 +128,14 @@ typedef struct {
     void (*add_point)(const char *a, const char *b, char *sum);
     /* In place, on half + 1 points, from the packed transform to the spectrum or back. */
     void (*mirror_points)(char *tile, const mirror_job *job, bool to_spectrum);
-    /* In place: n real vectors, or n / 2 + 1 bins, to n points; and points to their real parts. */
+    /* For real transforms of odd length: see lane_real_dft_run. */
     void (*widen_reals)(char *tile, int64_t n);
-    void (*widen_bins)(char *tile, int64_t n);
-    void (*keep_reals)(char *tile, int64_t n);
+    /* From the DFT of a + i b, bins 0 to n / 2 of a, in place, and of b, unless that is NULL. */
+    void (*separate_spectra)(char *tile, char *second, int64_t n);
+    /* to[i] = conj(from[-i]) */
+    void (*reflect_points)(const char *from, char *to, int64_t count);
+    /* From bins 0 to n / 2 to n vectors: re + sign im at k, and re - sign im at n - k. */
+    void (*unfold_bins)(const char *bins, char *out, int64_t n, int sign);
     void (*move_vectors)(const char *in, char *out, const real_move *move);
 
     /* On contiguous arrays. */

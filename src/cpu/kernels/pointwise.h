@@ -65,16 +65,31 @@ static void widen_reals(char *tile, int64_t n) {
         store_point((point *)tile + t, (point){((vector *)tile)[t], splat(0)});
 }
 
-static void widen_bins(char *tile, int64_t n) {
-    point *x = (point *)tile;
-    x[0].im = splat(0);
-    for (int64_t k = 1; k <= n / 2; k++)
-        store_point(&x[n - k], (point){x[k].re, -x[k].im});
+static void separate_spectra(char *tile, char *second, int64_t n) {
+    point *a = (point *)tile, *b = (point *)second;
+    for (int64_t k = 0; k <= n / 2; k++) {
+        const point low = load_point(&a[k]), high = load_point(&a[k ? n - k : 0]);
+        store_point(&a[k], (point){(low.re + high.re) / 2, (low.im - high.im) / 2});
+        if (b)
+            store_point(&b[k], (point){(low.im + high.im) / 2, (high.re - low.re) / 2});
+    }
 }
 
-static void keep_reals(char *tile, int64_t n) {
-    for (int64_t t = 0; t < n; t++)
-        ((vector *)tile)[t] = ((point *)tile)[t].re;
+static void reflect_points(const char *from, char *to, int64_t count) {
+    for (int64_t i = 0; i < count; i++) {
+        const point p = load_point(from - i * POINT_BYTES);
+        store_point(to + i * POINT_BYTES, (point){p.re, -p.im});
+    }
+}
+
+static void unfold_bins(const char *bins, char *out, int64_t n, int sign) {
+    vector *x = (vector *)out;
+    x[0] = load_point(bins).re;
+    for (int64_t k = 1; k <= n / 2; k++) {
+        const point p = load_point(bins + k * POINT_BYTES);
+        x[k] = p.re + p.im * (real)sign;
+        x[n - k] = p.re - p.im * (real)sign;
+    }
 }
 
 INLINE point in_factor(const edge_factors *factors) {
