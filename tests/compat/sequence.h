@@ -8,13 +8,39 @@
     X(Create)                                                                                      \
     X(Destroy)                                                                                     \
     X(Plan1d)                                                                                      \
-    X(Plan2d) X(Plan3d) X(PlanMany) X(MakePlan1d) X(MakePlan2d) X(MakePlan3d) X(MakePlanMany)      \
-        X(MakePlanMany64) X(XtMakePlanMany) X(Estimate1d) X(Estimate2d) X(Estimate3d)              \
-            X(EstimateMany) X(GetSize) X(GetSize1d) X(GetSize2d) X(GetSize3d) X(GetSizeMany)       \
-                X(GetSizeMany64) X(XtGetSizeMany) X(SetAutoAllocation) X(SetWorkArea) X(SetStream) \
-                    X(ExecC2C) X(ExecR2C) X(ExecC2R) X(ExecZ2Z) X(ExecD2Z) X(ExecZ2D) X(XtExec)    \
-                        X(GetVersion) X(GetProperty) X(SetPlanPropertyInt64)                       \
-                            X(GetPlanPropertyInt64) X(ResetPlanProperty) X(XtSetWorkAreaPolicy)
+    X(Plan2d)                                                                                      \
+    X(Plan3d)                                                                                      \
+    X(PlanMany)                                                                                    \
+    X(MakePlan1d)                                                                                  \
+    X(MakePlan2d)                                                                                  \
+    X(MakePlan3d)                                                                                  \
+    X(MakePlanMany)                                                                                \
+    X(MakePlanMany64)                                                                              \
+    X(XtMakePlanMany)                                                                              \
+    X(Estimate1d)                                                                                  \
+    X(Estimate2d)                                                                                  \
+    X(Estimate3d)                                                                                  \
+    X(EstimateMany)                                                                                \
+    X(GetSize)                                                                                     \
+    X(GetSize1d)                                                                                   \
+    X(GetSize2d)                                                                                   \
+    X(GetSize3d)                                                                                   \
+    X(GetSizeMany)                                                                                 \
+    X(GetSizeMany64)                                                                               \
+    X(XtGetSizeMany)                                                                               \
+    X(SetAutoAllocation)                                                                           \
+    X(SetWorkArea)                                                                                 \
+    X(SetStream)                                                                                   \
+    X(ExecC2C)                                                                                     \
+    X(ExecR2C)                                                                                     \
+    X(ExecC2R)                                                                                     \
+    X(ExecZ2Z)                                                                                     \
+    X(ExecD2Z)                                                                                     \
+    X(ExecZ2D)                                                                                     \
+    X(XtExec)                                                                                      \
+    X(GetVersion)                                                                                  \
+    X(GetProperty)                                                                                 \
+    X(SetPlanPropertyInt64) X(GetPlanPropertyInt64) X(ResetPlanProperty) X(XtSetWorkAreaPolicy)
 
 #define DECLARE_CALL(name) __typeof__(cufft##name) *(name);
 typedef struct {
