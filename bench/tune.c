@@ -60,9 +60,7 @@ static void describe(trial *t) {
     gpu_schedule_destroy(schedule);
 }
 
-static bool same_case(const trial *a, const trial *b) {
-    return strcmp(a->name, b->name) == 0;
-}
+static bool same_case(const trial *a, const trial *b) { return strcmp(a->name, b->name) == 0; }
 
 static bool repeats_earlier(const trial *t) {
     size_t length = strcspn(t->description.chars, "\t") + 1;

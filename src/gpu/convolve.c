@@ -139,7 +139,8 @@ void convolve_weigh(emitter *e, const pass *p, side s, point *points, int count,
     for (int i = 0; i < count; i++) {
         cvalue *x = &points[i].value;
         if (p->conv.hermitian && is_source(p, s))
-            x->im = ir_select(ir, is_real_bin(e, &p->conv, factors[i]), ir_real(ir, e->type, 0), x->im);
+            x->im =
+                ir_select(ir, is_real_bin(e, &p->conv, factors[i]), ir_real(ir, e->type, 0), x->im);
         ir_ref index = bins_run_fastest(p) ? ir_add_scaled(ir, rows[i], factors[i], last_row + 1)
                                            : ir_add_scaled(ir, factors[i], rows[i], columns);
         *x = c_mul(ir, *x, emit_table_entry(e, table, index, ir_below(ir, factors[i], columns)));

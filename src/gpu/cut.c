@@ -131,7 +131,8 @@ static bool holds_gathered(const pass *p, side s) {
 }
 
 bool cut_copy(const pass *whole, side at, pieces *out) {
-    if (whole->conv.is_cut || whole->conv.member || pass_lead(whole) < 0 || !holds_gathered(whole, at))
+    if (whole->conv.is_cut || whole->conv.member || pass_lead(whole) < 0 ||
+        !holds_gathered(whole, at))
         return false;
     bool copy_first = at == source_side(whole);
     pass *copy = &out->parts[!copy_first];

@@ -193,8 +193,10 @@ shape_demand demand_of_shape(const shape *s, const pass *p, const gpu_device *de
         butterfly_work work = work_of_stage(s, p, stage);
         if (visits[v].forward && visits[v].backward)
             work = work_of_turn(work, points);
-        if (p->conv.is_end[TIME] && stage == 0)
-            work.scratch += points / 3;
+        /* Rader's indices, and the factors of either method, are loaded beside the points. */
+        int beside = p->conv.is_end[TIME] && stage == 0 ? points / 3 : 0;
+        if (p->conv.method == RADER && stage == 0)
+            beside = points * (pass_done(p) > 1 ? 5 : 2) / 4;
         if (p->fold && stage > 0 && stage == s->stages - 1 && pass_active_dims(p) > 1)
             work.scratch += 12;
         double exchanges = (v > 0) + (v + 1 < out.visits), moves = exchanges * points;
@@ -204,7 +206,7 @@ shape_demand demand_of_shape(const shape *s, const pass *p, const gpu_device *de
         bool real = stage == 0 && p->port[TIME].real && p->conv.method == DIRECT && points == 1;
         out.visit[v].butterflies = butterflies;
         out.visit[v].radix = stage_radix(s, stage, TIME) + (p->conv.method == RADER);
-        out.visit[v].registers = points * words / (real ? 2 : 1);
+        out.visit[v].registers = points * words / (real ? 2 : 1) + beside;
         out.visit[v].scratch = work.scratch * words / 2;
         out.visit[v].instructions =
             work.arithmetic * slowdown + work.table_loads + moves + (points > 1 ? 14 : 0);
@@ -230,7 +232,9 @@ demand demand_with_threads(const shape_demand *s, int threads, int *registers) {
         int warps = (s->visit[v].butterflies + WARP - 1) / WARP;
         sum.issue += warps * s->visit[v].instructions;
         sum.serial += rounds * s->visit[v].instructions;
-        int needed = rounds * (s->visit[v].registers + 1) + s->visit[v].scratch;
+        /* Each round has its own addresses, which a copy's few digits keep cheap. */
+        int addresses = s->visit[v].radix > 1 ? 3 * rounds - 2 : rounds;
+        int needed = rounds * s->visit[v].registers + addresses + s->visit[v].scratch;
         if (rounds * s->visit[v].radix > MAX_POINTS)
             needed = INT16_MAX;
         *registers = needed > *registers ? needed : *registers;

@@ -67,7 +67,8 @@ static void explain_tile(const tile *t, text *out) {
                                                                                  : "";
     for (int d = p->count - 1; d >= 0; d--) {
         if (p->dims[d].active) {
-            text_add(out, "%s%s%" PRId64, separator, p->conv.member && !p->conv.is_cut ? "up to " : "", p->dims[d].n);
+            text_add(out, "%s%s%" PRId64, separator,
+                     p->conv.member && !p->conv.is_cut ? "up to " : "", p->dims[d].n);
             separator = "x";
         }
     }

@@ -4,53 +4,55 @@
 
 /* In the order of the struct. bench/fit_model.py writes these. */
 const cost_model fitted_model = {
-    .read_span_bytes = 34.8,
-    .write_span_bytes = 4.53,
-    .split_read_bytes = 20.4,
-    .split_write_bytes = 80.8,
-    .unused_bytes = 0.624,
-    .memory_efficiency = 0.924,
+    .read_span_bytes = 34.2,
+    .write_span_bytes = 1.53,
+    .split_read_bytes = 30.1,
+    .split_write_bytes = 73.7,
+    .unused_bytes = 0.731,
+    .memory_efficiency = 0.929,
     .cached_share = 0.3,
-    .spill_start = 0.271,
-    .spill_slope = 0.865,
-    .l2_read = 0.0594,
-    .l2_write = 0.0546,
-    .l2_request = 0.703,
-    .table = 0.0375,
-    .unused_write = 0.466,
-    .issue = 0.283,
-    .lsu = 1.25,
-    .port = 0.0184,
-    .remote = 0.0694,
-    .packet = 2.52,
-    .alone_start = 331,
-    .alone_port = 0.0331,
-    .alone_request = 0.607,
-    .alone_span = 0.471,
-    .alone_l1 = 0.0461,
-    .alone_table = 0.00281,
-    .alone_serial = 0.875,
-    .alone_issue = 0.101,
-    .alone_lsu = 0.655,
-    .alone_barrier = 32.6,
-    .alone_cluster = 305,
-    .alone_member = 43.3,
-    .alone_remote = 0.0493,
-    .alone_packet = 6.3,
-    .ring_overlap = 0.789,
-    .ring_width = 0.0592,
-    .thread_drag = 7.34e-05,
-    .leak = 0.0132,
-    .roomy_registers = 46.4,
-    .tight_slope = 0.00476,
-    .code_slope = 1.18e-05,
-    .fit_16 = 0.107,
-    .fit_18 = 0.0963,
-    .fragmentation = 0.00321,
-    .beyond_portable = 0.02,
-    .launch = 0.712,
-    .ring_launch = 4.5,
-    .host = 2.83,
+    .spill_start = 0.274,
+    .spill_slope = 0.906,
+    .l2_read = 0.0439,
+    .l2_write = 0.0723,
+    .l2_request = 0.582,
+    .table = 0.0307,
+    .unused_write = 0.608,
+    .issue = 0.266,
+    .lsu = 1.17,
+    .port = 0.00859,
+    .remote = 0.074,
+    .packet = 2.27,
+    .stage_instructions = 36.2,
+    .cluster_contention = 0.0157,
+    .alone_start = 330,
+    .alone_port = 0.0352,
+    .alone_request = 0.686,
+    .alone_span = 0.461,
+    .alone_l1 = 0.0459,
+    .alone_table = 0.0012,
+    .alone_serial = 0.751,
+    .alone_issue = 0.0809,
+    .alone_lsu = 0.63,
+    .alone_barrier = 38,
+    .alone_cluster = 99.9,
+    .alone_member = 61.3,
+    .alone_remote = 0.0384,
+    .alone_packet = 7.06,
+    .ring_overlap = 0.766,
+    .ring_width = 0.0558,
+    .thread_drag = 8.63e-05,
+    .leak = 0.0055,
+    .roomy_registers = 44,
+    .tight_slope = 0.00443,
+    .code_slope = 3.3e-05,
+    .fit_16 = 0.0635,
+    .fit_18 = 0.049,
+    .fragmentation = 0.00223,
+    .beyond_portable = 0.00275,
+    .launch = 0.653,
+    .ring_launch = 8.72,
+    .host = 2.85,
 };
 
 static double square(double x) { return x * x; }
@@ -74,6 +76,10 @@ static double missed_table_bytes(const workload *w) {
 static double code_drag(const cost_model *m, const workload *w) {
     double tightness = fmax(0, m->roomy_registers - w->spare_registers);
     return (1 + m->tight_slope * tightness) * (1 + m->code_slope * w->each.serial);
+}
+
+static double instructions(const cost_model *m, const workload *w) {
+    return w->each.issue + m->stage_instructions * w->threads / 32 * (w->each.barriers + 1);
 }
 
 static double memory_cycles(const cost_model *m, const workload *w) {
@@ -101,7 +107,7 @@ static double cycles_alone(const cost_model *m, const workload *w) {
                     m->alone_span * (d->read_spans + d->write_spans) +
                     m->alone_table * missed_table_bytes(w);
     double working =
-        m->alone_serial * d->serial + m->alone_issue * d->issue + m->alone_lsu * d->lsu;
+        m->alone_serial * d->serial + m->alone_issue * instructions(m, w) + m->alone_lsu * d->lsu;
     double cycles = m->alone_start * w->chains + loading + moving + working * code_drag(m, w) +
                     m->alone_barrier * d->barriers;
     if (w->cluster > 1)
@@ -117,16 +123,18 @@ static double cycles_between_jobs(const cost_model *m, const workload *w, double
     const double limits[] = {usable * memory_cycles(m, w),
                              usable * l2_cycles(m, w),
                              usable * m->unused_write * d->unused_write,
-                             m->issue * d->issue * code_drag(m, w),
+                             m->issue * instructions(m, w) * code_drag(m, w),
                              m->lsu * d->lsu * code_drag(m, w),
                              m->port * (d->l2_read + d->l2_write) + m->remote * d->remote +
                                  m->packet * d->packets,
                              alone / sqrt(resident)};
+    /* Blocks that wait for each other cannot fill each other's gaps. */
+    double in_step = w->cluster > 1 ? m->cluster_contention * (limits[3] + limits[4]) : 0;
     double sum = 0;
     for (unsigned i = 0; i < sizeof limits / sizeof *limits; i++)
         sum += eighth_power(limits[i]);
     double waves_in_chunk = fmin(3, w->ring_width / w->sm_count / w->blocks_per_sm);
-    return (sqrt(sqrt(sqrt(sum))) + m->leak * alone / resident) *
+    return (sqrt(sqrt(sqrt(sum))) + m->leak * alone / resident + in_step) *
            (1 + m->ring_width * waves_in_chunk);
 }
 

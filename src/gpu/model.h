@@ -49,6 +49,8 @@ typedef struct {
     /* Throughput, with every SM busy. */
     double l2_read, l2_write, l2_request, table, unused_write;
     double issue, lsu, port, remote, packet;
+    double stage_instructions; /* that each warp spends on indices, for each barrier */
+    double cluster_contention;
     /* The life of one block alone. */
     double alone_start, alone_port, alone_request, alone_span, alone_l1, alone_table;
     double alone_serial, alone_issue, alone_lsu, alone_barrier;

@@ -166,7 +166,9 @@ bool pass_runs_in_place(const pass *p) {
     return overlap_is_safe(axes, count, in_bytes, out_bytes);
 }
 
-static bool is_plain(const dim *x) { return !x->active && !x->counted && !x->listed && !x->strides_given && x->n > 1; }
+static bool is_plain(const dim *x) {
+    return !x->active && !x->counted && !x->listed && !x->strides_given && x->n > 1;
+}
 static bool is_weighted(const dim *x) { return x->weight[TIME] || x->weight[FREQ]; }
 
 static bool continues(const pass *p, const dim *inner, const dim *outer) {

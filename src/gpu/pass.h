@@ -37,9 +37,9 @@ typedef struct {
     int64_t pitch[LEVELS]; /* of its position in the numbering of that level; 0 if not divided */
     trig_kind trig;        /* of an active dimension of a `separable` pass */
     bool active;
-    bool counted; /* its real length is a kernel argument; n only guides the planner */
+    bool counted;       /* its real length is a kernel argument; n only guides the planner */
     bool strides_given; /* in the problem's own arrays, they are kernel arguments */
-    bool listed;  /* a listed port takes its offsets from the caller's list */
+    bool listed;        /* a listed port takes its offsets from the caller's list */
 } dim;
 
 typedef enum {
@@ -60,10 +60,10 @@ typedef struct {
     defft_type stored;
     bool real;
     bool listed;
-    bool terminal;  /* the problem's input or result, where direction and scale apply */
+    bool terminal;   /* the problem's input or result, where direction and scale apply */
     bool renumbered; /* the other end of this link numbers its dimensions differently */
-    int64_t offset; /* bytes into the workspace */
-    int spread_dim; /* BUFFER_REMOTE: each block holds `spread_extent` indices of this dimension */
+    int64_t offset;  /* bytes into the workspace */
+    int spread_dim;  /* BUFFER_REMOTE: each block holds `spread_extent` indices of this dimension */
     int64_t spread_extent;
 } port;
 
@@ -75,7 +75,8 @@ typedef struct {
     int64_t points; /* of the DFT */
     int64_t length; /* of the convolution */
     int64_t inputs, outputs;
-    int64_t member; /* in a family, the true `points`, which with the counts above are only bounds */
+    int64_t
+        member; /* in a family, the true `points`, which with the counts above are only bounds */
     bool hermitian; /* the inputs are half of a Hermitian spectrum */
     bool is_cut;    /* the dimensions are factors of `length` */
     bool turns;     /* this pass holds the product */

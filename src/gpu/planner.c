@@ -41,14 +41,11 @@ static void take_whole_batch(gpu_schedule *schedule, const pass *whole) {
 }
 
 /* Batches of small transforms are planned as one of two sizes, one that leaves the device partly
- * idle and one that fills it, so that few kernels serve every batch. */
+ * idle and one that fills it, so that few kernels serve every batch. A family has just one. */
+enum { LARGE_MEMBER = 1 << 15, BOUNDARY = 1 << 20 };
+enum { FEW_POINTS = 1 << 17, FAMILY_POINTS = 1 << 18, MANY_POINTS = 1 << 26 };
+
 static int64_t typical_count(int64_t count, int64_t points_each) {
-    enum {
-        LARGE_MEMBER = 1 << 15,
-        FEW_POINTS = 1 << 17,
-        MANY_POINTS = 1 << 26,
-        BOUNDARY = 1 << 20
-    };
     if (points_each > LARGE_MEMBER)
         return (int64_t)1 << ilogb(1.5 * (double)count);
     return (count * points_each < BOUNDARY ? FEW_POINTS : MANY_POINTS) / points_each;
@@ -61,10 +58,11 @@ static double count_outermost_axis(gpu_schedule *schedule, pass *whole) {
     for (int d = 0; d < whole->count; d++)
         if (whole->dims[d].n > 1 && !outer->listed)
             outermost &= abs64(whole->dims[d].stride[FREQ]) <= abs64(outer->stride[FREQ]);
-    if (!outermost)
+    bool family = whole->conv.member && pass_points(whole) <= LARGE_MEMBER;
+    if (!outermost && !family)
         return 1;
     int64_t count = outer->n, each = pass_points(whole) * pass_lanes(whole, CHUNK) / count;
-    dim_resize(outer, typical_count(count, each));
+    dim_resize(outer, family ? FAMILY_POINTS / each : typical_count(count, each));
     outer->counted = schedule->loops[0].counted = true;
     return (double)count / (double)outer->n;
 }

@@ -75,7 +75,8 @@ static ir_ref listed_offset(emitter *e, const port *at, const dim *x, ir_ref mem
                             list_entry *seen) {
     ir_code *ir = e->ir;
     if (member != seen->member) {
-        ir_ref list = ir_pointer_param(ir, at->buffer == BUFFER_IN ? PARAM_IN_LIST : PARAM_OUT_LIST);
+        ir_ref list =
+            ir_pointer_param(ir, at->buffer == BUFFER_IN ? PARAM_IN_LIST : PARAM_OUT_LIST);
         ir_ref exists = ir_less(ir, member, x->counted ? emit_count(e) : ir_int(ir, x->n));
         ir_access access = {.space = IR_GLOBAL, .stored = IR_STORED_I64, .parts = 1};
         ir_ref entry = ir_add_scaled(ir, list, member, sizeof(int64_t));

@@ -119,15 +119,16 @@ static defft_status run_loops(const gpu_schedule *schedule, int axis, const uint
 
 defft_status gpu_schedule_run(const gpu_schedule *schedule, const problem_run *run,
                               const gpu_queue *queue) {
-    uint64_t params[GPU_PARAMS] = {[PARAM_IN] = (uintptr_t)run->in,
-                                   [PARAM_OUT] = (uintptr_t)run->out,
-                                   [PARAM_WORK] = (uintptr_t)run->workspace,
-                                   [PARAM_COUNT] = 1,
-    [PARAM_POINTS] = (uint64_t)schedule->problem.transform[0].n,
-    [PARAM_IN_STRIDE] = (uint64_t)schedule->problem.batch[0].in_stride,
-    [PARAM_OUT_STRIDE] = (uint64_t)schedule->problem.batch[0].out_stride,
-                                   [PARAM_IN_LIST] = (uintptr_t)run->in_offsets,
-                                   [PARAM_OUT_LIST] = (uintptr_t)run->out_offsets};
+    uint64_t params[GPU_PARAMS] = {
+        [PARAM_IN] = (uintptr_t)run->in,
+        [PARAM_OUT] = (uintptr_t)run->out,
+        [PARAM_WORK] = (uintptr_t)run->workspace,
+        [PARAM_COUNT] = 1,
+        [PARAM_POINTS] = (uint64_t)schedule->problem.transform[0].n,
+        [PARAM_IN_STRIDE] = (uint64_t)schedule->problem.batch[0].in_stride,
+        [PARAM_OUT_STRIDE] = (uint64_t)schedule->problem.batch[0].out_stride,
+        [PARAM_IN_LIST] = (uintptr_t)run->in_offsets,
+        [PARAM_OUT_LIST] = (uintptr_t)run->out_offsets};
     double sign = run->inverse ? -1 : 1;
     const double factors[] = {sign, run->scale, sign * run->scale};
     memcpy(&params[PARAM_IN_IMAGINARY], factors, sizeof factors);
