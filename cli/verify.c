@@ -15,13 +15,14 @@ static const char usage[] = "usage: defft verify [--device cpu|cuda]\n"
                             "Checks transforms of each kind on the CPU, and on the GPU if there is "
                             "one.\n";
 
-/* Packed arrays, with the slowest axis first. */
+/* Packed arrays, with the slowest axis first. R2R is the DCT-II. */
 static const char *const problems[] = {
     "c2c 100b,64",      "c2c 30b,1000 inverse", "c2c 7b,4096 f64", "c2c 9b,1009",
     "c2c 3b,10007 f64", "c2c 6b,50000 in=i16",  "c2c 2b,262144",   "c2c 8192,40b",
     "c2c 3b,96,100",    "c2c 24,25,27 f64",     "c2c 256,384",     "r2c 50b,400",
     "r2c 9b,1001",      "r2c 3b,48000 f64",     "r2c 20b,32,32",   "r2c 135,241",
-    "c2r 11b,2048",     "c2r 5b,1021 f64",      "c2r 20,30,42",
+    "c2r 11b,2048",     "c2r 5b,1021 f64",      "c2r 20,30,42",    "r2r 40b,1000",
+    "r2r 45,64 f64",
 };
 
 enum { SAMPLES = 64 };
@@ -38,6 +39,11 @@ typedef struct {
     int64_t in_length[DEFFT_MAX_AXES];
     exact *roots[DEFFT_MAX_AXES];
 } trial;
+
+static bool real_in(const defft_problem *p) { return p->kind == DEFFT_R2C || p->kind == DEFFT_R2R; }
+static bool real_out(const defft_problem *p) {
+    return p->kind == DEFFT_C2R || p->kind == DEFFT_R2R;
+}
 
 static double get(const void *data, defft_type type, int64_t i) {
     return type == DEFFT_F64   ? ((const double *)data)[i]
@@ -61,26 +67,33 @@ static void fill(void *data, defft_type type, int64_t count) {
     }
 }
 
+/* The weight of point `j` in bin `k` along axis `a`. */
+static exact weight(const trial *t, int a, int64_t j, int64_t k) {
+    const int64_t n = t->problem.axes[a].length;
+    if (t->problem.kind == DEFFT_R2R)
+        return 2 * creall(t->roots[a][(2 * j + 1) * k % (4 * n)]);
+    const bool stands_for_two = j > 0 && n - j >= t->in_length[a];
+    return (stands_for_two ? 2 : 1) * t->roots[a][j * k % n];
+}
+
 /* The part of output `index` that comes from the input's axes from `a` on, at `offset`. */
 static exact direct_sum(const trial *t, const int64_t *index, int a, int64_t offset) {
     const defft_problem *p = &t->problem;
     if (a == p->rank)
-        return get_element(t->arrays.in, p->in_type, p->kind == DEFFT_R2C, offset);
+        return get_element(t->arrays.in, p->in_type, real_in(p), offset);
     const defft_axis *axis = &p->axes[a];
     if (!axis->transform)
         return direct_sum(t, index, a + 1, offset + index[a] * axis->in_stride);
     exact sum = 0;
-    for (int64_t j = 0; j < t->in_length[a]; j++) {
-        const bool stands_for_two = j > 0 && axis->length - j >= t->in_length[a];
-        sum += (stands_for_two ? 2 : 1) * t->roots[a][j * index[a] % axis->length] *
-               direct_sum(t, index, a + 1, offset + j * axis->in_stride);
-    }
+    for (int64_t j = 0; j < t->in_length[a]; j++)
+        sum +=
+            weight(t, a, j, index[a]) * direct_sum(t, index, a + 1, offset + j * axis->in_stride);
     return sum;
 }
 
 static double sampled_error(const trial *t, int64_t out_elements) {
     const defft_problem *p = &t->problem;
-    const bool real = p->kind == DEFFT_C2R;
+    const bool real = real_out(p);
     long double error = 0, norm = 0;
     for (int i = 0; i < SAMPLES; i++) {
         const int64_t at = i ? lrand48() % out_elements : out_elements - 1;
@@ -100,11 +113,11 @@ static int64_t tabulate_roots(trial *t) {
     const long double turn = (p->direction == DEFFT_INVERSE ? 2 : -2) * M_PIl;
     int64_t points = 1;
     for (int a = 0; a < p->rank; a++) {
-        const int64_t n = p->axes[a].length;
+        const int64_t n = p->axes[a].length, period = p->kind == DEFFT_R2R ? 4 * n : n;
         t->in_length[a] = p->kind == DEFFT_C2R && a == p->rank - 1 ? n / 2 + 1 : n;
-        t->roots[a] = allocate(n * (int64_t)sizeof(exact));
-        for (int64_t j = 0; j < n; j++)
-            t->roots[a][j] = cexpl(I * turn * j / n);
+        t->roots[a] = allocate(period * (int64_t)sizeof(exact));
+        for (int64_t j = 0; j < period; j++)
+            t->roots[a][j] = cexpl(I * turn * j / period);
         points *= p->axes[a].transform ? n : 1;
     }
     return points;
@@ -112,11 +125,11 @@ static int64_t tabulate_roots(trial *t) {
 
 static double run_trial(trial *t) {
     const defft_problem *p = &t->problem;
-    const int64_t in_scalars = p->axes[0].length * p->axes[0].in_stride << (p->kind != DEFFT_R2C);
+    const int64_t in_scalars = p->axes[0].length * p->axes[0].in_stride << !real_in(p);
     const int64_t out_elements = p->axes[0].length * p->axes[0].out_stride;
     const int64_t in_bytes = in_scalars * (int64_t)sizeof(double);
     const int64_t out_bytes =
-        out_elements * element_bytes(element_float(p->out_type, p->kind != DEFFT_C2R));
+        out_elements * element_bytes(element_float(p->out_type, !real_out(p)));
     t->arrays = workbench_create(p->memory, in_bytes, out_bytes);
     fill(t->arrays.in, p->in_type, in_scalars);
     workbench_run(&t->arrays, p, in_bytes, out_bytes);
