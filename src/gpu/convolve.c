@@ -83,10 +83,6 @@ void convolve_locate(emitter *e, const pass *p, side s, point *points, int count
     }
 }
 
-static root product(root a, root b) {
-    return (root){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
-}
-
 /* Whether neighbouring threads differ in their bin of the finished factors, or in their point. */
 static bool bins_run_fastest(const pass *p) {
     int along = pass_lane_dim(p, TIME);
@@ -107,11 +103,11 @@ static int64_t factor_table(emitter *e, const pass *p, side s, int64_t rows) {
     for (int64_t column = 0, t = rader; roots && column < min64(columns, n); column++) {
         long double weight = doubled && t != 0 && 2 * t != n ? 2 : 1;
         root chirp = root_table_at(roots, rader ? 0 : multiply_mod(t, t, 2 * n) * done);
-        chirp = product(chirp, (root){weight, 0});
+        chirp = (root){weight * chirp.re, weight * chirp.im};
         tables_set(&e->tables, table, column * column_step, chirp);
         for (int64_t row = 1; row < rows; row++)
             tables_set(&e->tables, table, row * row_step + column * column_step,
-                       product(chirp, root_table_at(roots, 2 * t * row % roots->order)));
+                       root_product(chirp, root_table_at(roots, 2 * t * row % roots->order)));
         t = rader ? t * step % n : t + 1;
     }
     return offset;
@@ -179,7 +175,7 @@ static bool fill_spectrum(tables *all, const convolution *conv, settled bin, voi
         return false;
     fill_filter(conv, roots, values);
     bool done = cpu_transform_table(values, conv->length) == DEFFT_OK;
-    long double scale = 1.0L / (long double)conv->length;
+    double scale = 1 / (double)conv->length;
     int64_t entry = 0, row = bin.done * bin.inner_values;
     for (int64_t first = 0; first < conv->length; first += row)
         for (int64_t outer = first; outer < first + bin.done; outer++)

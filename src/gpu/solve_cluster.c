@@ -67,7 +67,7 @@ static void try_cluster(search *s, const pass *group, cut at, int blocks) {
 }
 
 void solve_cluster(search *s, const pass *p) {
-    enum { CUTS = 6 };
+    enum { CUTS = 12 };
     int most = s->device->max_cluster;
     double bytes = pass_lane_bytes(p);
     double capacity = (double)most * s->device->shared_per_block;

@@ -51,7 +51,7 @@ static void try_ring(search *s, const pass *chunk, cut at, double tile_bytes) {
 }
 
 void solve_ring(search *s, const pass *p) {
-    enum { CUTS = 4 };
+    enum { CUTS = 6 };
     double bytes = pass_lane_bytes(p);
     double cache = (double)s->device->l2_bytes, shared = s->device->shared_per_block;
     cut cuts[CUTS];

@@ -44,16 +44,6 @@ void *tables_claim(tables *all, table_key key, int64_t bytes, int64_t *offset) {
     return all->bytes + *offset;
 }
 
-void tables_set(const tables *all, void *table, int64_t index, root value) {
-    if (all->precision == DEFFT_F64) {
-        ((double *)table)[2 * index] = (double)value.re;
-        ((double *)table)[2 * index + 1] = (double)value.im;
-    } else {
-        ((float *)table)[2 * index] = (float)value.re;
-        ((float *)table)[2 * index + 1] = (float)value.im;
-    }
-}
-
 const root_table *tables_roots(tables *all, int64_t order) {
     if (all->roots.order != order) {
         root_table_free(&all->roots);

@@ -42,12 +42,6 @@ void root_table_free(root_table *table) {
     *table = (root_table){0};
 }
 
-root root_table_at(const root_table *table, int64_t power) {
-    root a = table->coarse[power >> table->shift];
-    root b = table->fine[power & (((int64_t)1 << table->shift) - 1)];
-    return (root){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
-}
-
 root chirp_at(const root_table *table, int64_t t) {
     return root_table_at(table, multiply_mod(t, t, table->order));
 }

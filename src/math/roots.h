@@ -9,6 +9,10 @@ typedef struct {
     long double re, im;
 } root;
 
+static inline root root_product(root a, root b) {
+    return (root){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+
 /* exp(-2 pi i power / order), exact on the axes and symmetric across octants. */
 root unit_root(int64_t power, int64_t order);
 
@@ -22,7 +26,10 @@ typedef struct {
 bool root_table_init(root_table *table, int64_t order);
 void root_table_free(root_table *table);
 /* For 0 <= power < order. */
-root root_table_at(const root_table *table, int64_t power);
+static inline root root_table_at(const root_table *table, int64_t power) {
+    int64_t fine = power & (((int64_t)1 << table->shift) - 1);
+    return root_product(table->coarse[power >> table->shift], table->fine[fine]);
+}
 
 /* Bluestein's chirp exp(-pi i t^2 / n), from a table of order 2 n. */
 root chirp_at(const root_table *table, int64_t t);
