@@ -40,8 +40,7 @@ static bool commit(const defft_problem *p, DFTI_DESCRIPTOR_HANDLE *h) {
              DftiSetValue(*h, DFTI_BWD_STRIDES, backward ? in : out) ||
              DftiSetValue(*h, DFTI_NUMBER_OF_TRANSFORMS, (MKL_LONG)batch.length) ||
              DftiSetValue(*h, DFTI_FWD_DISTANCE, distances[backward]) ||
-             DftiSetValue(*h, DFTI_BWD_DISTANCE, distances[!backward]) ||
-             DftiCommitDescriptor(*h));
+             DftiSetValue(*h, DFTI_BWD_DISTANCE, distances[!backward]) || DftiCommitDescriptor(*h));
 }
 
 static void *plan(const defft_problem *p, void *in, void *out) {
