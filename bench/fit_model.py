@@ -56,6 +56,15 @@ class Results:
         np.minimum.at(best, self.case, self.times)
         return np.asarray(np.log(self.times / best[self.case]))
 
+    def soft_regrets(self, predicted: Vector) -> Vector:
+        """The mean `over_best` of each case, if the planner chose among near ties at random."""
+        least = np.full(self.case.max() + 1, np.inf)
+        np.minimum.at(least, self.case, predicted)
+        odds = (least[self.case] / predicted) ** 80
+        return np.asarray(
+            np.bincount(self.case, odds * self.over_best()) / np.bincount(self.case, odds)
+        )
+
     def regret(self, constants: Vector) -> float:
         """How much slower the plans that the model picks are than the best measured."""
         order = np.lexsort((self.predict(constants), self.case))
@@ -68,10 +77,12 @@ def fit(results: Results, start: Vector) -> Vector:
     weights = 1 / (1 + 3 * results.over_best())
 
     def residuals(logs: Vector) -> Vector:
-        errors = np.log(results.predict(np.exp(logs)) / results.times)
+        predicted = results.predict(np.exp(logs))
+        errors = np.log(predicted / results.times)
         bias = np.bincount(results.case, errors * weights) / np.bincount(results.case, weights)
         drift = 0.03 * (logs - np.log(start))
-        return np.concatenate([weights * (errors - 0.6 * bias[results.case]), drift])
+        misfit = weights * (errors - 0.6 * bias[results.case])
+        return np.concatenate([misfit, 8 * results.soft_regrets(predicted), drift])
 
     best = least_squares(residuals, np.log(start), loss="soft_l1", f_scale=0.05, max_nfev=25)
     return np.asarray(np.exp(best.x))

@@ -29,9 +29,10 @@ workload launch_workload(const launch *l, const gpu_device *device, int64_t coun
 
 double launch_time(const launch *l, const gpu_device *device) {
     workload w = launch_workload(l, device, launch_planned_count(l));
-    /* Of two plans that run alike, a short kernel wins: it compiles in half the time. */
-    double bulk = fmin(1, l->demand.serial / 1200);
-    return model_microseconds(&fitted_model, &w) * (1 + 0.06 * bulk);
+    /* Of two plain blocks that run alike, a short kernel wins: it compiles in half the time. */
+    bool plain = l->cluster == 1 && !is_ring(l) && l->demand.tables == 0 && !w.cached;
+    double brevity = plain ? fmax(0, fmin(1, (1100 - l->demand.serial) / 500)) : 0;
+    return model_microseconds(&fitted_model, &w) * (1 - 0.035 * brevity);
 }
 
 double least_time(const pass *p, const gpu_device *device) {

@@ -21,6 +21,10 @@ static double granules(runs r, int granule) {
     return (double)(r.bytes + granule - alignment) / granule / (double)r.bytes;
 }
 
+static bool interleaves_mirrors(const shape *s, const pass *p, side at) {
+    return at == FREQ && p->fold && (p->halved || s->stages > 1) && p->conv.method == DIRECT;
+}
+
 /* Follows digits in the given order for as long as they continue each other in memory. */
 static runs runs_along(const shape *s, const pass *p, side at, const int *order, int count) {
     int64_t length = 1, starts = LINE;
@@ -34,7 +38,7 @@ static runs runs_along(const shape *s, const pass *p, side at, const int *order,
     for (int d = 0; d < p->count; d++)
         if (!p->dims[d].active && p->dims[d].n > p->dims[d].extent[TILE])
             starts |= p->dims[d].stride[at] % LINE * p->dims[d].extent[TILE];
-    if (at == FREQ && p->fold && (p->halved || s->stages > 1))
+    if (interleaves_mirrors(s, p, at))
         starts = 1;
     int bytes = element_bytes(&p->port[at]);
     return (runs){length * bytes, (starts & -starts) * bytes};
@@ -51,6 +55,9 @@ static runs warp_runs(const shape *s, const pass *p, side at) {
     int64_t warp_bytes = (int64_t)WARP * element_bytes(&p->port[at]);
     if (r.bytes > warp_bytes)
         r = (runs){warp_bytes, gcd64(r.alignment, r.bytes)};
+    /* Runs of bins are no multiple of a warp, so each warp's share comes in two pieces. */
+    if (interleaves_mirrors(s, p, at) && !p->halved && pass_lane_dim(p, at) < 0)
+        r.bytes = r.bytes * warp_bytes / (r.bytes + warp_bytes) / 8 * 8 + 8;
     return r;
 }
 
@@ -115,6 +122,8 @@ static void add_port(demand *sum, const shape *s, const pass *p, side at) {
         return;
     }
     runs warp = warp_runs(s, p, at), whole = tile_runs(s, p, at);
+    /* L1 keeps the rest of a sector for the same warp's later loads, but passes every store on. */
+    runs requested = reads && !interleaves_mirrors(s, p, at) ? whole : warp;
     if (array->rearranged == SAMPLES) {
         /* Every other number, so each sector is touched twice. */
         sum->lsu += bytes * granules(warp, LINE);
@@ -122,10 +131,8 @@ static void add_port(demand *sum, const shape *s, const pass *p, side at) {
         sum->unused_write += reads ? 0 : bytes;
     }
     sum->lsu += bytes * granules(warp, LINE);
-    sum->l2_requests += bytes * granules(reads ? whole : warp, LINE);
-    /* L1 keeps the rest of a sector for later loads, but passes every store on. */
-    *(reads ? &sum->l2_read : &sum->l2_write) +=
-        bytes * SECTOR * granules(reads ? whole : warp, SECTOR);
+    sum->l2_requests += bytes * granules(requested, LINE);
+    *(reads ? &sum->l2_read : &sum->l2_write) += bytes * SECTOR * granules(requested, SECTOR);
     double split = bytes * (granules(whole, SECTOR) - 1.0 / SECTOR);
     *(reads ? &sum->split_reads : &sum->split_writes) += split;
     sum->unused_write += reads ? 0 : bytes * (SECTOR * granules(warp, SECTOR) - 1);

@@ -4,55 +4,57 @@
 
 /* In the order of the struct. bench/fit_model.py writes these. */
 const cost_model fitted_model = {
-    .read_span_bytes = 34.2,
-    .write_span_bytes = 1.53,
-    .split_read_bytes = 30.1,
-    .split_write_bytes = 73.7,
-    .unused_bytes = 0.731,
-    .memory_efficiency = 0.929,
+    .read_span_bytes = 36.9,
+    .write_span_bytes = 1.51,
+    .split_read_bytes = 29,
+    .split_write_bytes = 83.6,
+    .unused_bytes = 0.839,
+    .memory_efficiency = 0.934,
     .cached_share = 0.3,
-    .spill_start = 0.274,
-    .spill_slope = 0.906,
-    .l2_read = 0.0439,
-    .l2_write = 0.0723,
-    .l2_request = 0.582,
-    .table = 0.0307,
-    .unused_write = 0.608,
-    .issue = 0.266,
-    .lsu = 1.17,
-    .port = 0.00859,
-    .remote = 0.074,
-    .packet = 2.27,
-    .stage_instructions = 36.2,
-    .cluster_contention = 0.0157,
-    .alone_start = 330,
-    .alone_port = 0.0352,
-    .alone_request = 0.686,
-    .alone_span = 0.461,
-    .alone_l1 = 0.0459,
-    .alone_table = 0.0012,
-    .alone_serial = 0.751,
-    .alone_issue = 0.0809,
-    .alone_lsu = 0.63,
-    .alone_barrier = 38,
-    .alone_cluster = 99.9,
-    .alone_member = 61.3,
-    .alone_remote = 0.0384,
-    .alone_packet = 7.06,
-    .ring_overlap = 0.766,
-    .ring_width = 0.0558,
-    .thread_drag = 8.63e-05,
-    .leak = 0.0055,
-    .roomy_registers = 44,
-    .tight_slope = 0.00443,
-    .code_slope = 3.3e-05,
-    .fit_16 = 0.0635,
-    .fit_18 = 0.049,
+    .spill_start = 0.282,
+    .spill_slope = 0.917,
+    .l2_read = 0.0427,
+    .l2_write = 0.0713,
+    .l2_request = 0.573,
+    .table = 0.0311,
+    .unused_write = 0.64,
+    .issue = 0.247,
+    .lsu = 1.23,
+    .port = 0.00858,
+    .remote = 0.0925,
+    .packet = 2.39,
+    .stage_instructions = 35.8,
+    .alone_unused = 0.0306,
+    .alone_split = 2.03,
+    .alone_write = 0.0294,
+    .alone_start = 333,
+    .alone_port = 0.0331,
+    .alone_request = 0.67,
+    .alone_span = 0.466,
+    .alone_l1 = 0.0493,
+    .alone_table = 0.00118,
+    .alone_serial = 0.91,
+    .alone_issue = 0.0767,
+    .alone_lsu = 0.561,
+    .alone_barrier = 37.8,
+    .alone_cluster = 99.1,
+    .alone_member = 67.1,
+    .alone_remote = 0.0364,
+    .alone_packet = 6.93,
+    .ring_overlap = 0.802,
+    .ring_width = 0.0554,
+    .thread_drag = 8.66e-05,
+    .leak = 0.0054,
+    .roomy_registers = 46.3,
+    .tight_slope = 0.00609,
+    .code_slope = 4.24e-05,
+    .fit_16 = 0.063,
+    .fit_18 = 0.0486,
     .fragmentation = 0.00223,
-    .beyond_portable = 0.00275,
-    .launch = 0.653,
-    .ring_launch = 8.72,
-    .host = 2.85,
+    .beyond_portable = 0.00272,
+    .launch = 0.683,
+    .ring_launch = 8.69,
+    .host = 2.78,
 };
 
 static double square(double x) { return x * x; }
@@ -103,9 +105,11 @@ static double cycles_alone(const cost_model *m, const workload *w) {
     const demand *d = &w->each;
     /* Every load in flight holds a line of L1. */
     double loading = m->alone_l1 * d->l2_read * square(32768 / w->l1_bytes);
-    double moving = m->alone_port * (d->l2_read + d->l2_write) + m->alone_request * d->l2_requests +
-                    m->alone_span * (d->read_spans + d->write_spans) +
-                    m->alone_table * missed_table_bytes(w);
+    double moving =
+        m->alone_port * d->l2_read + m->alone_write * d->l2_write +
+        m->alone_unused * d->unused_write + m->alone_split * (d->split_reads + d->split_writes) +
+        m->alone_request * d->l2_requests + m->alone_span * (d->read_spans + d->write_spans) +
+        m->alone_table * missed_table_bytes(w);
     double working =
         m->alone_serial * d->serial + m->alone_issue * instructions(m, w) + m->alone_lsu * d->lsu;
     double cycles = m->alone_start * w->chains + loading + moving + working * code_drag(m, w) +
@@ -128,13 +132,11 @@ static double cycles_between_jobs(const cost_model *m, const workload *w, double
                              m->port * (d->l2_read + d->l2_write) + m->remote * d->remote +
                                  m->packet * d->packets,
                              alone / sqrt(resident)};
-    /* Blocks that wait for each other cannot fill each other's gaps. */
-    double in_step = w->cluster > 1 ? m->cluster_contention * (limits[3] + limits[4]) : 0;
     double sum = 0;
     for (unsigned i = 0; i < sizeof limits / sizeof *limits; i++)
         sum += eighth_power(limits[i]);
     double waves_in_chunk = fmin(3, w->ring_width / w->sm_count / w->blocks_per_sm);
-    return (sqrt(sqrt(sqrt(sum))) + m->leak * alone / resident + in_step) *
+    return (sqrt(sqrt(sqrt(sum))) + m->leak * alone / resident) *
            (1 + m->ring_width * waves_in_chunk);
 }
 

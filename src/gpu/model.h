@@ -50,8 +50,8 @@ typedef struct {
     double l2_read, l2_write, l2_request, table, unused_write;
     double issue, lsu, port, remote, packet;
     double stage_instructions; /* that each warp spends on indices, for each barrier */
-    double cluster_contention;
     /* The life of one block alone. */
+    double alone_unused, alone_split, alone_write;
     double alone_start, alone_port, alone_request, alone_span, alone_l1, alone_table;
     double alone_serial, alone_issue, alone_lsu, alone_barrier;
     double alone_cluster, alone_member, alone_remote, alone_packet;
