@@ -1,5 +1,6 @@
 /* Reported faults that show in a plan, before anything runs. */
 #include "base/integer.h"
+#include "suite/side.h"
 #include "suite/suite.h"
 #include "support/allocate.h"
 
@@ -27,14 +28,20 @@ void test_impossible_in_place_is_refused(void **state) {
     assert_non_null(strstr(defft_last_error(), "place"));
 }
 
+/* A larger batch may get another plan, such as a ring, whose size is that of a member at most. */
 static void expect_bounded_workspace(target on, const char *notation) {
     defft_problem p = parsed(notation);
-    defft_plan_info few, many, capped;
+    defft_plan_info few, many, most, capped;
     assert_int_equal(plan_info(on, &p, &few), DEFFT_OK);
     p.axes[0].length *= 100;
     assert_int_equal(plan_info(on, &p, &many), DEFFT_OK);
-    assert_in_range(many.workspace_bytes, 0, few.workspace_bytes);
-    p.workspace_limit = few.workspace_bytes / 2;
+    p.axes[0].length *= 10;
+    assert_int_equal(plan_info(on, &p, &most), DEFFT_OK);
+    side out = output_side(&p);
+    assert_in_range(many.workspace_bytes, 0,
+                    max64(few.workspace_bytes, out.member_elements * out.element_bytes));
+    assert_in_range(most.workspace_bytes, 0, many.workspace_bytes);
+    p.workspace_limit = most.workspace_bytes / 2;
     defft_status status = plan_info(on, &p, &capped);
     if (status == DEFFT_OK)
         assert_in_range(capped.workspace_bytes, 0, p.workspace_limit);
