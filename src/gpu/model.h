@@ -56,6 +56,7 @@ typedef struct {
     double alone_serial, alone_issue, alone_lsu, alone_barrier;
     double alone_cluster, alone_member, alone_remote, alone_packet;
     /* Ratios. */
+    double few_warps, ring_few_warps, ring_ticket;
     double ring_overlap, ring_width, thread_drag, leak;
     double roomy_registers, tight_slope, code_slope;
     double fit_16, fit_18, fragmentation, beyond_portable;

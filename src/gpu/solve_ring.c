@@ -9,12 +9,13 @@
 bool ring_arrange(const search *s, launch *l) {
     ring_layout *ring = &l->ring;
     const pass *first = &l->tiles[0].pass;
-    /* Slack keeps blocks from waiting: a little before a slot is read, and most of a round of the
-     * running blocks before it is written again. */
+    /* Slack keeps blocks from waiting: a little before a slot is read, and more before it is
+     * written again. It must cover a round of the running blocks, and the time that signals take.
+     */
     int64_t running = (int64_t)s->device->sm_count * l->blocks_per_sm;
-    ring->lag = ring->width + running / 5;
-    ring->slots =
-        ceil_div(ring->width + (l->chains - 1) * ring->lag + running * 4 / 5, ring->width);
+    int64_t slack = max64(running, s->device->l2_bytes / 4 * ring->width / ring->slot_bytes);
+    ring->lag = ring->width + slack / 5;
+    ring->slots = ceil_div(ring->width + (l->chains - 1) * ring->lag + slack * 4 / 5, ring->width);
     if (pass_counted(first) < 0)
         ring->slots = min64(ring->slots, pass_units(first, CHUNK, 1));
     int64_t bytes = ring->slots * ring->slot_bytes;
