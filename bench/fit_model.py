@@ -76,13 +76,16 @@ def fit(results: Results, start: Vector) -> Vector:
     # The planner needs the order within a case, and most among its faster plans.
     weights = 1 / (1 + 3 * results.over_best())
 
+    # A case that was sampled more says more about which plan is best.
+    trust = np.sqrt(np.bincount(results.case))
+
     def residuals(logs: Vector) -> Vector:
         predicted = results.predict(np.exp(logs))
         errors = np.log(predicted / results.times)
         bias = np.bincount(results.case, errors * weights) / np.bincount(results.case, weights)
         drift = 0.03 * (logs - np.log(start))
         misfit = weights * (errors - 0.6 * bias[results.case])
-        return np.concatenate([misfit, 8 * results.soft_regrets(predicted), drift])
+        return np.concatenate([misfit, 1.5 * trust * results.soft_regrets(predicted), drift])
 
     best = least_squares(residuals, np.log(start), loss="soft_l1", f_scale=0.05, max_nfev=25)
     return np.asarray(np.exp(best.x))

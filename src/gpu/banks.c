@@ -63,6 +63,8 @@ static int total_conflicts(const nest *n, const pattern *patterns, int pairs) {
 
 static void pad_nest(nest *n, const pattern *patterns, int pairs, int capacity) {
     set_strides(n);
+    /* More padding would cost more in L1 than it saves. */
+    capacity = (int)min64(capacity, n->size + n->size / 4 + 4 * (int64_t)n->banks);
     int least = total_conflicts(n, patterns, pairs);
     for (int step = 0; least > 0 && step < 2 * n->count; step++) {
         int axis = n->order[step % n->count], best = n->pad[axis];

@@ -32,7 +32,7 @@ double launch_time(const launch *l, const gpu_device *device) {
     /* Of two plain blocks that run alike, a short kernel wins: it compiles in half the time. */
     bool plain = l->cluster == 1 && !is_ring(l) && l->demand.tables == 0 && !w.cached;
     double brevity = plain ? fmax(0, fmin(1, (1100 - l->demand.serial) / 500)) : 0;
-    return model_microseconds(&fitted_model, &w) * (1 - 0.035 * brevity);
+    return model_microseconds(&fitted_model, &w) * (1 - 0.025 * brevity);
 }
 
 double least_time(const pass *p, const gpu_device *device) {

@@ -3,7 +3,6 @@
 #include "base/integer.h"
 #include "gpu/port.h"
 #include "gpu/twiddle.h"
-#include "math/butterfly.h"
 
 #include <string.h>
 
@@ -116,6 +115,7 @@ static void add_port(demand *sum, const shape *s, const pass *p, side at) {
         sum->lsu += (p->conv.method == RADER && pass_lanes(p, TILE) < 16 ? 2.5 : 1) * bytes / LINE;
         if (array->buffer == BUFFER_REMOTE) {
             sum->remote += bytes;
+            sum->handovers += s->stages > 1 || !in_global_memory(&p->port[source_side(p)]);
             sum->packets += bytes * granules(remote_runs(s, p, at), LINE);
         }
         sum->barriers += 1;
@@ -155,9 +155,9 @@ static butterfly_work work_of_stage(const shape *s, const pass *p, int stage) {
         const digit *x = &s->digits[i];
         if (x->stage != stage)
             continue;
-        int radix = x->extent[TIME], prime = (int)largest_prime_factor(radix);
+        int radix = x->extent[TIME], prime = x->prime;
         int64_t bins = tile_done(p, x->dim) * x->weight[FREQ];
-        work.arithmetic += points * butterfly_cost(radix);
+        work.arithmetic += points * x->cost;
         work.scratch = (int)max64(work.scratch, prime > 5 ? prime / 2 : 0);
         if (bins > 1) {
             int loaded = twiddles_loaded(radix, bins, complex_bytes(p));

@@ -18,9 +18,10 @@ typedef struct {
     double write_spans;
     double split_reads; /* sectors that it shares with another block */
     double split_writes;
-    double tables;  /* bytes of a convolution's tables */
-    double remote;  /* bytes to other blocks */
-    double packets; /* the cache lines that those touch */
+    double tables;    /* bytes of a convolution's tables */
+    double remote;    /* bytes to other blocks */
+    double packets;   /* the cache lines that those touch */
+    double handovers; /* times that it waits for the whole cluster to free its shared memory */
 } demand;
 
 typedef struct {
@@ -56,7 +57,7 @@ typedef struct {
     double alone_serial, alone_issue, alone_lsu, alone_barrier;
     double alone_cluster, alone_member, alone_remote, alone_packet;
     /* Ratios. */
-    double few_warps, ring_few_warps, ring_ticket;
+    double handover, ring_few_warps, ring_ticket;
     double ring_overlap, ring_width, thread_drag, leak;
     double roomy_registers, tight_slope, code_slope;
     double fit_16, fit_18, fragmentation, beyond_portable;

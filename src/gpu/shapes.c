@@ -36,6 +36,7 @@ typedef struct {
     int max_radix;
     double typical; /* the radix of an even split */
     double radix_costs[MAX_RADIX + 1];
+    int primes[MAX_RADIX + 1]; /* the largest of each radix */
     shape trial;
     shape kept[COUNT_OF(budgets)][KEPT];
     double costs[COUNT_OF(budgets)][KEPT];
@@ -79,7 +80,7 @@ static double trial_cost(const enumeration *x) {
         if (i == 0 && x->key.halves)
             share = 2.0 * d->extent[FREQ] / d->extent[TIME];
         double twiddles = d->weight[FREQ] > 1 ? twiddle_cost * (1 - 1.0 / d->extent[TIME]) : 0;
-        cost += x->radix_costs[d->extent[TIME]] + twiddles;
+        cost += d->cost + twiddles;
     }
     return share * cost + narrow_end_cost(x, 0) + narrow_end_cost(x, s->stages - 1);
 }
@@ -104,8 +105,12 @@ static void push_digit(enumeration *x, int d, int stage, int radix) {
     int64_t done = x->key.lengths[d] / x->left[d];
     x->left[d] /= radix;
     int bins = s->count == 0 && x->key.halves ? radix / 2 + 1 : radix;
-    s->digits[s->count++] = (digit){
-        .dim = d, .stage = stage, .extent = {radix, bins}, .weight = {(int)x->left[d], (int)done}};
+    s->digits[s->count++] = (digit){.dim = d,
+                                    .stage = stage,
+                                    .extent = {radix, bins},
+                                    .weight = {(int)x->left[d], (int)done},
+                                    .cost = (float)x->radix_costs[radix],
+                                    .prime = x->primes[radix]};
 }
 
 static void pop_digit(enumeration *x) {
@@ -186,7 +191,8 @@ static void enumerate(const shape_key *key, shape_list *list) {
     }
     for (int radix = 2; radix <= MAX_RADIX; radix++) {
         bool occurs = (int64_t)points % radix == 0;
-        bool direct = occurs && largest_prime_factor(radix) <= largest_direct_prime(precision);
+        x.primes[radix] = occurs ? (int)largest_prime_factor(radix) : INT32_MAX;
+        bool direct = x.primes[radix] <= largest_direct_prime(precision);
         x.radix_costs[radix] = direct ? butterfly_cost(radix) : INFINITY;
     }
     for (int i = 0; i < MAX_SHAPES; i++)

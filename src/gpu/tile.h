@@ -16,6 +16,8 @@ typedef struct {
     int stage;     /* LANES for a passive dimension */
     int extent[2]; /* by side; the first digit of a real axis keeps half of its bins */
     int weight[2]; /* in the tile's index along `dim`, by side */
+    float cost;    /* of its butterfly, in instructions for each point */
+    int prime;     /* its largest */
     int slot;      /* stride in shared memory, in complex elements */
 } digit;
 

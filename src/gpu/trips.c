@@ -172,7 +172,10 @@ static launch *plan_within(search *s, const pass *p, trip_rules rules, double bu
     if (least >= budget || s->out_of_memory)
         return NULL;
     launch *best = plan_one_trip(s, &merged);
-    if (2 * least < fmin(budget, trips_time(best)) && !(best && s->steering.prefer)) {
+    /* A part of a pass is cut again only if one launch does it very badly. */
+    bool is_whole = merged.port[TIME].terminal && merged.port[FREQ].terminal;
+    bool improvable = 2 * least < budget && (is_whole ? 2 : 3.5) * least < trips_time(best);
+    if (improvable && !(best && s->steering.prefer)) {
         try_cuts(s, &merged, rules, budget, &best);
         if (as_convolution(&merged, &convolved))
             try_cuts(s, &convolved, rules, budget, &best);
