@@ -59,7 +59,8 @@ test-aarch64:
 
 lint: check-tools all
 	@echo clang-format; clang-format --dry-run --Werror $(C_SOURCES)
-	run-clang-tidy -p build -j $(JOBS) -quiet '^(?!$(CURDIR)/build/).*\.c$$' >build/clang-tidy.log 2>&1 \
+	run-clang-tidy -p build -j $(JOBS) -quiet -extra-arg=-Qunused-arguments \
+	  '^(?!$(CURDIR)/build/).*\.c$$' >build/clang-tidy.log 2>&1 \
 	  || { grep -A3 'error:' build/clang-tidy.log; false; }
 	$(VENV)/bin/ruff check $(call sources,*.py)
 	$(VENV)/bin/ruff format --check $(call sources,*.py)
