@@ -18,9 +18,11 @@ endif()
 
 # The other kernels get only AddressSanitizer's bounds checks: the rest would keep their vectors
 # out of registers, and be slow to compile.
-set_source_files_properties(
-  kernels/kernels.c PROPERTIES COMPILE_OPTIONS
-                               "-g0;-fno-sanitize=undefined;-fno-sanitize-address-use-after-scope")
+if(DEFFT_SANITIZE)
+  set_source_files_properties(
+    kernels/kernels.c PROPERTIES COMPILE_OPTIONS
+                                 "-g0;-fno-sanitize=undefined;-fno-sanitize-address-use-after-scope")
+endif()
 
 # Adds both precisions of an instruction set. Further arguments are its compiler flags.
 function(add_kernel_sets name vector_bytes largest_radix)
