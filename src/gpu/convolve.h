@@ -3,7 +3,14 @@
 #define DEFFT_CONVOLVE_H
 
 #include "gpu/port.h"
-#include "gpu/twiddle.h"
+
+/* The part of a frequency index that earlier digits have settled: outer + done * inner. */
+typedef struct {
+    ir_ref outer; /* by earlier passes */
+    int64_t done;
+    ir_ref inner; /* by earlier stages of this tile */
+    int64_t inner_values;
+} settled;
 
 /* Takes points indexed by the convolution to the DFT's own indices on side s: padding becomes
  * invalid, and Rader's order is undone. `factors` gets the table index of each point's factor. */

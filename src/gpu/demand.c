@@ -4,6 +4,7 @@
 #include "gpu/port.h"
 #include "gpu/twiddle.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { SECTOR = 32, LINE = 128 };
@@ -156,13 +157,17 @@ static butterfly_work work_of_stage(const shape *s, const pass *p, int stage) {
         if (x->stage != stage)
             continue;
         int radix = x->extent[TIME], prime = x->prime;
-        int64_t bins = tile_done(p, x->dim) * x->weight[FREQ];
+        bool carries = x->weight[FREQ] == 1; /* the twiddles that earlier passes left */
+        int64_t bins = carries ? tile_done(p, x->dim) : x->weight[FREQ];
         work.arithmetic += points * x->cost;
         work.scratch = (int)max64(work.scratch, prime > 5 ? prime / 2 : 0);
         if (bins > 1) {
-            int loaded = twiddles_loaded(radix, bins, complex_bytes(p));
-            work.arithmetic += 4 * (points * (radix - 1) / radix + radix - 1 - loaded);
-            work.table_loads += loaded;
+            int rests = carries ? x->weight[TIME] : 1, extra = rests > 1;
+            bool all = twiddles_all_loaded(radix, bins, rests, complex_bytes(p));
+            int loaded = all ? radix - 1 : ilogb(radix - 1) + 1;
+            work.arithmetic +=
+                4 * (points * (radix - 1 + extra) / radix + radix - 1 - (extra ? 0 : loaded));
+            work.table_loads += loaded + extra;
             work.scratch = (int)max64(work.scratch, max64(6, radix - 20));
         }
     }

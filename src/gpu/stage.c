@@ -34,6 +34,7 @@ void stage_begin(stage *s, emitter *e, const tile *t, visit v) {
     int order[MAX_DIGITS];
     bool follow_bins = (t->threads_follow_bins >> v.stage) & 1;
     int count = stage_thread_digits(form, &t->pass, v.stage, follow_bins, order);
+    s->lanes_run_fastest = count > 0 && form->digits[order[0]].stage == LANES;
     for (int round = 0; round < s->rounds; round++) {
         place_site(s, &s->sites[round], round, order, count);
         s->sites[round].values = &s->registers[(ptrdiff_t)round * s->radix];
@@ -85,24 +86,41 @@ static settled settled_before(const stage *s, const site *b, int i) {
     return bin;
 }
 
-static void twiddle(const stage *s, site *b, int i, int sign) {
+static twiddles twiddles_of(const stage *s, const site *b, int i) {
+    ir_code *ir = s->e->ir;
+    const digit *digits = s->t->shape.digits;
     settled bin = settled_before(s, b, i);
-    if (bin.done * bin.inner_values == 1)
+    twiddles wanted = {digits[i].extent[TIME], bin.inner, bin.inner_values,
+                       ir_int(ir, 0),          1,         s->lanes_run_fastest};
+    if (bin.inner_values > 1 || bin.done == 1)
+        return wanted;
+    wanted.bin = bin.outer;
+    wanted.bins = bin.done;
+    wanted.rests = digits[i].weight[TIME];
+    for (int j = i + 1; j < s->t->shape.count; j++)
+        if (digits[j].dim == digits[i].dim)
+            wanted.rest = ir_add_scaled(ir, wanted.rest, b->digits[j], digits[j].weight[TIME]);
+    return wanted;
+}
+
+static void twiddle(const stage *s, site *b, int i, int sign) {
+    twiddles wanted = twiddles_of(s, b, i);
+    if (wanted.bins == 1)
         return;
     cvalue w[BUTTERFLY_MAX];
-    emit_twiddles(s->e, s->t->shape.digits[i].extent[TIME], bin, w);
+    emit_twiddles(s->e, &wanted, w);
     for (int r = 0; r < s->radix; r++) {
         int t = register_digit(s, i, r);
-        if (t > 0 && register_is_live(s, r, i))
+        if (register_is_live(s, r, i))
             b->values[r] = c_mul(s->e->ir, b->values[r], sign < 0 ? w[t] : c_conj(s->e->ir, w[t]));
     }
 }
 
 void stage_preload(const stage *s, const site *b) {
     for (int i = 0; s->visit.forward && i < s->t->shape.count; i++) {
-        settled bin = s->pitch[i] ? settled_before(s, b, i) : (settled){0};
-        if (bin.done * bin.inner_values > 1)
-            preload_twiddles(s->e, s->t->shape.digits[i].extent[TIME], bin);
+        twiddles wanted = s->pitch[i] ? twiddles_of(s, b, i) : (twiddles){0};
+        if (wanted.bins > 1)
+            preload_twiddles(s->e, &wanted);
     }
 }
 

@@ -18,7 +18,8 @@ typedef struct {
     visit visit;
     int radix;
     int rounds;
-    int pitch[MAX_DIGITS]; /* of an own digit among the registers; 0 for the others */
+    bool lanes_run_fastest; /* among neighbouring threads */
+    int pitch[MAX_DIGITS];  /* of an own digit among the registers; 0 for the others */
     site sites[MAX_POINTS];
     cvalue registers[MAX_POINTS];
 } stage;

@@ -2,77 +2,86 @@
 
 #include <math.h>
 
-enum { FULL_TABLE_BYTES = 4096, LONGEST_JOINT_ROW = 512, LONGEST_ROW = 4096 };
+enum { FULL_TABLE_BYTES = 4096, LARGEST_TABLE = 8192 };
 
-static bool loads_all(int radix, int64_t bins, int complex_bytes) {
-    return (radix - 1) * bins * complex_bytes <= FULL_TABLE_BYTES;
+/* exp(-2 pi i step row column / order), for a row below `rows` and a column below `columns`. */
+typedef struct {
+    int64_t order, step;
+    ir_ref row, column;
+    int64_t rows, columns;
+    bool by_columns; /* a table keeps its columns together */
+} lookup;
+
+bool twiddles_all_loaded(int radix, int64_t bins, int64_t rests, int complex_bytes) {
+    return rests == 1 && (radix - 1) * bins * complex_bytes <= FULL_TABLE_BYTES;
 }
 
-int twiddles_loaded(int radix, int64_t bins, int complex_bytes) {
-    return loads_all(radix, bins, complex_bytes) ? radix - 1 : ilogb(radix - 1) + 1;
-}
-
-/* Entry `index` of the table of exp(-2 pi i step j / order). */
-static cvalue look_up(emitter *e, int64_t step, ir_ref index, int64_t entries, int64_t order) {
-    int64_t offset = 0;
-    table_key key = {TABLE_TWIDDLES, {order, step, entries}};
-    void *row = tables_claim(&e->tables, key, entries * emit_complex_bytes(e), &offset);
-    const root_table *roots = row ? tables_roots(&e->tables, order) : NULL;
-    for (int64_t j = 0; roots && j < entries; j++)
-        tables_set(&e->tables, row, j, root_table_at(roots, step * j % order));
+/* A table of one row holds row number 1. */
+static cvalue read_table(emitter *e, lookup at) {
+    int64_t row_step = at.by_columns ? 1 : at.columns, column_step = at.by_columns ? at.rows : 1;
+    int64_t offset = 0, bytes = at.rows * at.columns * emit_complex_bytes(e);
+    table_key key = {TABLE_TWIDDLES, {at.order, at.step, at.rows, at.columns, at.by_columns}};
+    void *table = tables_claim(&e->tables, key, bytes, &offset);
+    const root_table *roots = table ? tables_roots(&e->tables, at.order) : NULL;
+    for (int64_t i = 0; roots && i < at.rows; i++) {
+        int64_t step = at.step * (at.rows == 1 ? 1 : i);
+        for (int64_t j = 0; j < at.columns; j++)
+            tables_set(&e->tables, table, i * row_step + j * column_step,
+                       root_table_at(roots, multiply_mod(step, j, at.order)));
+    }
+    ir_ref index = ir_scale(e->ir, at.column, column_step);
+    if (at.rows > 1)
+        index = ir_add_scaled(e->ir, index, at.row, row_step);
     return emit_table_entry(e, offset, index, ir_bool(e->ir, true));
 }
 
-/* With `loads_only` the result is of no use: a product would wait for its factors. */
-static cvalue combine(emitter *e, cvalue a, cvalue b, bool loads_only) {
+/* Two small tables stand in for a large one. With `loads_only` the result is of no use: their
+ * product would wait for its factors. */
+static cvalue look_up(emitter *e, lookup at, bool loads_only) {
+    if (at.rows * at.columns <= LARGEST_TABLE || at.columns <= 64)
+        return read_table(e, at);
+    lookup fine = at, coarse = at;
+    fine.columns = (int64_t)1 << (ilogb((double)at.columns) / 2 + 1);
+    fine.column = ir_rem(e->ir, at.column, fine.columns);
+    coarse.columns = (at.columns - 1) / fine.columns + 1;
+    coarse.column = ir_div(e->ir, at.column, fine.columns);
+    coarse.step *= fine.columns;
+    cvalue a = read_table(e, fine), b = read_table(e, coarse);
     return loads_only ? a : c_mul(e->ir, a, b);
 }
 
-/* For an index below `entries`. */
-static cvalue power(emitter *e, int64_t step, ir_ref index, int64_t entries, int64_t order,
-                    bool loads_only) {
-    if (entries <= LONGEST_ROW)
-        return look_up(e, step, index, entries, order);
-    int64_t fine = (int64_t)1 << (ilogb((double)entries) / 2 + 1);
-    cvalue low = look_up(e, step, ir_rem(e->ir, index, fine), fine, order);
-    cvalue high =
-        look_up(e, step * fine, ir_div(e->ir, index, fine), (entries - 1) / fine + 1, order);
-    return combine(e, low, high, loads_only);
-}
-
-static ir_ref clamped(ir_code *ir, ir_ref index, int64_t entries) {
-    return ir_max(ir, ir_min(ir, index, ir_int(ir, entries - 1)), ir_int(ir, 0));
-}
-
 cvalue emit_root(emitter *e, ir_ref index, int64_t entries, int64_t order) {
-    return power(e, 1, clamped(e->ir, index, entries), entries, order, false);
+    ir_code *ir = e->ir;
+    index = ir_max(ir, ir_min(ir, index, ir_int(ir, entries - 1)), ir_int(ir, 0));
+    lookup at = {.order = order, .step = 1, .column = index, .rows = 1, .columns = entries};
+    return look_up(e, at, false);
 }
 
-static cvalue bin_power(emitter *e, int64_t step, ir_ref bin, int64_t order, bool loads_only) {
-    return power(e, step, bin, ir_at(e->ir, bin)->high + 1, order, loads_only);
+/* Factor t of the product that makes a twiddle. Factor 0 is the share of the rest. */
+static cvalue factor(emitter *e, const twiddles *wanted, int t, bool loads_only) {
+    lookup at = {.order = wanted->bins * wanted->radix * wanted->rests,
+                 .step = t ? t * wanted->rests : 1,
+                 .row = wanted->rest,
+                 .column = wanted->bin,
+                 .rows = t ? 1 : wanted->rests,
+                 .columns = ir_at(e->ir, wanted->bin)->high + 1,
+                 .by_columns = !t && !wanted->bins_run_fastest};
+    if (t == 0 && wanted->rests == 1)
+        return (cvalue){ir_real(e->ir, e->type, 1), ir_real(e->ir, e->type, 0)};
+    return look_up(e, at, loads_only);
 }
 
-/* Two short rows, each of which neighbouring threads read in order, replace one long one. */
-static cvalue twiddle(emitter *e, int t, settled bin, int radix, bool loads_only) {
-    int64_t bins = bin.done * bin.inner_values, order = bins * radix;
-    if (bin.done == 1 || bin.inner_values == 1 || bins <= LONGEST_JOINT_ROW)
-        return bin_power(e, t, ir_add_scaled(e->ir, bin.outer, bin.inner, bin.done), order,
-                         loads_only);
-    cvalue outer = bin_power(e, t, bin.outer, order, loads_only);
-    return combine(e, outer, bin_power(e, t * bin.done, bin.inner, order, loads_only), loads_only);
-}
-
-void emit_twiddles(emitter *e, int radix, settled bin, cvalue *w) {
-    int64_t bins = bin.done * bin.inner_values;
-    bool all = loads_all(radix, bins, emit_complex_bytes(e));
-    for (int t = 1; t < radix; t++) {
-        int top = 1 << ilogb(t);
-        w[t] =
-            all || t == top ? twiddle(e, t, bin, radix, false) : c_mul(e->ir, w[top], w[t - top]);
+void emit_twiddles(emitter *e, const twiddles *wanted, cvalue *w) {
+    bool all =
+        twiddles_all_loaded(wanted->radix, wanted->bins, wanted->rests, emit_complex_bytes(e));
+    w[0] = factor(e, wanted, 0, false);
+    for (int t = 1; t < wanted->radix; t++) {
+        int part = all ? t : 1 << ilogb(t);
+        w[t] = c_mul(e->ir, w[t - part], factor(e, wanted, part, false));
     }
 }
 
-void preload_twiddles(emitter *e, int radix, settled bin) {
-    for (int t = 1; t < radix; t *= 2)
-        twiddle(e, t, bin, radix, true);
+void preload_twiddles(emitter *e, const twiddles *wanted) {
+    for (int t = 0; t < wanted->radix; t += t ? t : 1)
+        factor(e, wanted, t, true);
 }

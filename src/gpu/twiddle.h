@@ -4,28 +4,30 @@
 
 #include "gpu/emitter.h"
 
-/* The part of a frequency index that earlier digits have settled: outer + done * inner. */
+/* Point t of a butterfly is turned by exp(-2 pi i bin (t + rest / rests) / (bins radix)). A tile's
+ * first digit settles all that earlier passes left, for which it needs the `rest` of the time
+ * index. Its later digits then share small tables, with `rests` = 1. */
 typedef struct {
-    ir_ref outer; /* by earlier passes */
-    int64_t done;
-    ir_ref inner; /* by earlier stages of this tile */
-    int64_t inner_values;
-} settled;
+    int radix;
+    ir_ref bin;
+    int64_t bins;
+    ir_ref rest;
+    int64_t rests;
+    bool bins_run_fastest; /* among neighbouring threads */
+} twiddles;
 
-/* w[t] = exp(-2 pi i t bin / (done * inner_values * radix)) for 0 < t < radix. */
-void emit_twiddles(emitter *e, int radix, settled bin, cvalue *w);
+void emit_twiddles(emitter *e, const twiddles *wanted, cvalue *w);
 
-/* Up to this radix, the turn of a convolution keeps its twiddles for the way back. */
-enum { KEPT_TWIDDLE_RADIX = 10 };
+/* Starts the first few loads of emit_twiddles, for a caller that is about to wait. */
+void preload_twiddles(emitter *e, const twiddles *wanted);
+
+/* Whether they are all read from tables. If not, most are products, which spares the cache. */
+bool twiddles_all_loaded(int radix, int64_t bins, int64_t rests, int complex_bytes);
 
 /* exp(-2 pi i index / order), or any finite value unless 0 <= index < entries. */
 cvalue emit_root(emitter *e, ir_ref index, int64_t entries, int64_t order);
 
-/* Starts the first few loads of emit_twiddles, for a caller that is about to wait. */
-void preload_twiddles(emitter *e, int radix, settled bin);
-
-/* How many of those are read from a table when `bin` takes this many values. The rest are
- * products, which spare the cache. */
-int twiddles_loaded(int radix, int64_t bins, int complex_bytes);
+/* Up to this radix, the turn of a convolution keeps its twiddles for the way back. */
+enum { KEPT_TWIDDLE_RADIX = 10 };
 
 #endif
