@@ -220,6 +220,9 @@ shape_demand demand_of_shape(const shape *s, const pass *p, const gpu_device *de
         out.visit[v].radix = stage_radix(s, stage, TIME) + (p->conv.method == RADER);
         out.visit[v].registers = points * words / (real ? 2 : 1) + beside;
         out.visit[v].scratch = work.scratch * words / 2;
+        /* A ring's loop leaves the assembler no room to load them again. */
+        bool in_ring = p->port[TIME].buffer == BUFFER_RING || p->port[FREQ].buffer == BUFFER_RING;
+        out.visit[v].held = in_ring && stage > 0 ? (points - 1) * words : 0;
         out.visit[v].instructions =
             work.arithmetic * slowdown + work.table_loads + moves + (points > 1 ? 14 : 0);
         double bytes =
@@ -246,7 +249,8 @@ demand demand_with_threads(const shape_demand *s, int threads, int *registers) {
         sum.serial += rounds * s->visit[v].instructions;
         /* Each round has its own addresses, which a copy's few digits keep cheap. */
         int addresses = s->visit[v].radix > 1 ? 3 * rounds - 2 : rounds;
-        int needed = rounds * s->visit[v].registers + addresses + s->visit[v].scratch;
+        int needed = rounds * s->visit[v].registers + addresses +
+                     (int)max64(s->visit[v].scratch, rounds > 1 ? s->visit[v].held : 0);
         if (rounds * s->visit[v].radix > MAX_POINTS)
             needed = INT16_MAX;
         *registers = needed > *registers ? needed : *registers;

@@ -13,6 +13,7 @@ typedef struct {
         int radix;
         int registers; /* of one butterfly's points */
         int scratch;   /* registers for its arithmetic */
+        int held;      /* the same, if several rounds share their twiddles */
         double instructions;
     } visit[MAX_VISITS];
     int shared_bytes;

@@ -135,7 +135,7 @@ void emit_ring(emitter *e, const launch *l) {
     ir_code *ir = e->ir;
     e->ring = true;
     ir_ref end = ir_scale(ir, emit_units(e, &l->tiles[0].pass, CHUNK), l->ring.width);
-    end = ir_min(ir, end, ir_int(ir, INT32_MAX / 2));
+    end = ir_min(ir, end, ir_int(ir, MAX_JOBS));
     ir_effect(ir, IR_IF, ir_not(ir, ir_below(ir, e->thread, e->threads)), 0);
     emit_control(e, l, end);
     ir_effect(ir, IR_ELSE, 0, 0);

@@ -19,7 +19,7 @@ int64_t schedule_longest_count(const gpu_schedule *schedule) {
 static defft_status build_kernels(gpu_schedule *schedule) {
     size_t count = 0;
     for (const launch *l = schedule->launches; l; l = l->next, count++)
-        if (launch_jobs(l, schedule_longest_count(schedule)) > INT32_MAX / 2)
+        if (launch_jobs(l, schedule_longest_count(schedule)) > MAX_JOBS)
             return fail(DEFFT_INVALID_ARGUMENT, "axes: the batch needs more than 2^30 blocks");
     schedule->kernels = calloc(max64((int64_t)count, 1), sizeof *schedule->kernels);
     if (!schedule->kernels)
