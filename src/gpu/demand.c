@@ -222,9 +222,10 @@ shape_demand demand_of_shape(const shape *s, const pass *p, const gpu_device *de
         out.visit[v].scratch = work.scratch * words / 2;
         /* A ring's loop leaves the assembler no room to load them again. */
         bool in_ring = p->port[TIME].buffer == BUFFER_RING || p->port[FREQ].buffer == BUFFER_RING;
-        out.visit[v].held = in_ring && stage > 0 ? (points - 1) * words : 0;
+        out.visit[v].held = in_ring && stage > 0 ? (int)min64(points - 1, 15) : 0;
         out.visit[v].instructions =
-            work.arithmetic * slowdown + work.table_loads + moves + (points > 1 ? 14 : 0);
+            work.arithmetic + work.table_loads + moves + (points > 1 ? 14 : 0);
+        out.visit[v].issue_slots = out.visit[v].instructions + work.arithmetic * (slowdown - 1);
         double bytes =
             butterflies * (exchanges * points + work.table_loads * 0.7) * complex_bytes(p);
         out.memory.lsu += bytes / LINE;
@@ -245,7 +246,7 @@ demand demand_with_threads(const shape_demand *s, int threads, int *registers) {
     for (int v = 0; v < s->visits; v++) {
         int rounds = (s->visit[v].butterflies + threads - 1) / threads;
         int warps = (s->visit[v].butterflies + WARP - 1) / WARP;
-        sum.issue += warps * s->visit[v].instructions;
+        sum.issue += warps * s->visit[v].issue_slots;
         sum.serial += rounds * s->visit[v].instructions;
         /* Each round has its own addresses, which a copy's few digits keep cheap. */
         int addresses = s->visit[v].radix > 1 ? 3 * rounds - 2 : rounds;

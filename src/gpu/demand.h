@@ -15,6 +15,7 @@ typedef struct {
         int scratch;   /* registers for its arithmetic */
         int held;      /* the same, if several rounds share their twiddles */
         double instructions;
+        double issue_slots; /* more than that, where f64 is slower */
     } visit[MAX_VISITS];
     int shared_bytes;
 } shape_demand;

@@ -61,7 +61,9 @@ static int register_budget(const launch *l, const design *d) {
 }
 
 /* Registers for addresses, indices and the constants of a kernel. */
-static int overhead_registers(const launch *l) { return (is_ring(l) ? 20 : 14); }
+static int overhead_registers(const launch *l) {
+    return (is_ring(l) ? 20 : l->cluster > 1 ? 17 : 14);
+}
 
 /* Picks each tile's lightest shape within the budgets. */
 static bool pick_shapes(const search *s, const launch *l, const options *tiles, design *d) {
