@@ -30,7 +30,9 @@ workload launch_workload(const launch *l, const gpu_device *device, int64_t coun
 double launch_time(const launch *l, const gpu_device *device) {
     workload w = launch_workload(l, device, launch_planned_count(l));
     /* Of two plain blocks that run alike, a short kernel wins: it compiles in half the time. */
-    bool plain = l->cluster == 1 && !is_ring(l) && l->demand.tables == 0 && !w.cached;
+    const pass *first = &l->tiles[0].pass, *last = &l->tiles[l->count - 1].pass;
+    bool alone = first->port[source_side(first)].terminal && last->port[sink_side(last)].terminal;
+    bool plain = alone && l->cluster == 1 && !is_ring(l) && l->demand.tables == 0 && !w.cached;
     double brevity = plain ? fmax(0, fmin(1, (1100 - l->demand.serial) / 500)) : 0;
     return model_microseconds(&fitted_model, &w) * (1 - 0.025 * brevity);
 }

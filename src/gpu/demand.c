@@ -194,41 +194,51 @@ static double port_instructions(const pass *p, side at) {
     return count + (pass_lead(p) < 0 ? 3 : 0) + (array->buffer == BUFFER_REMOTE);
 }
 
+static void count_registers(visit_demand *out, const shape *s, const pass *p, int stage,
+                            int scratch) {
+    int points = stage_radix(s, stage, FREQ), words = complex_bytes(p) / 4;
+    /* Rader's indices, and the factors of either method, are loaded beside the points. */
+    int beside = p->conv.is_end[TIME] && stage == 0 ? points / 3 : 0;
+    if (p->conv.method == RADER && stage == 0)
+        beside = points * (pass_done(p) > 1 ? 5 : 2) / 4;
+    bool negates_indices =
+        p->fold && stage > 0 && stage == s->stages - 1 && pass_active_dims(p) > 1;
+    /* A ring's loop leaves the assembler no room to load twiddles again. */
+    bool in_ring = p->port[TIME].buffer == BUFFER_RING || p->port[FREQ].buffer == BUFFER_RING;
+    out->registers = points * words + beside;
+    out->scratch = (scratch + (negates_indices ? 12 : 0)) * words / 2;
+    out->held = in_ring && stage > 0 ? (int)min64(points - 1, 15) : 0;
+}
+
+static visit_demand demand_of_visit(const shape *s, const pass *p, visit v, bool first, bool last,
+                                    int slowdown) {
+    enum { INDEXING = 14 };
+    int points = stage_radix(s, v.stage, FREQ);
+    butterfly_work work = work_of_stage(s, p, v.stage);
+    if (v.forward && v.backward)
+        work = work_of_turn(work, points);
+    double exchanged = (!first + !last) * points, moves = exchanged;
+    for (side at = TIME; at <= FREQ; at++)
+        if (at == source_side(p) ? first : last)
+            moves += port_instructions(p, at) * stage_radix(s, v.stage, port_indexing(p, at));
+    visit_demand out = {.butterflies = stage_butterflies(s, v.stage),
+                        .radix = stage_radix(s, v.stage, TIME) + (p->conv.method == RADER),
+                        .instructions = work.arithmetic + work.table_loads + moves +
+                                        (points > 1 ? INDEXING : 0),
+                        .l1_bytes = (exchanged + work.table_loads * 0.7) * complex_bytes(p)};
+    out.issue_slots = out.instructions + work.arithmetic * (slowdown - 1);
+    count_registers(&out, s, p, v.stage, work.scratch);
+    return out;
+}
+
 shape_demand demand_of_shape(const shape *s, const pass *p, const gpu_device *device) {
     shape_demand out = {.shared_bytes = shape_slots(s) * complex_bytes(p)};
     visit visits[MAX_VISITS];
     out.visits = shape_visits(s, p, visits);
-    int words = complex_bytes(p) / 4, slowdown = words == 4 ? device->f64_slowdown : 1;
+    int slowdown = p->precision == DEFFT_F64 ? device->f64_slowdown : 1;
     for (int v = 0; v < out.visits; v++) {
-        int stage = visits[v].stage, points = stage_radix(s, stage, FREQ);
-        int butterflies = stage_butterflies(s, stage);
-        butterfly_work work = work_of_stage(s, p, stage);
-        if (visits[v].forward && visits[v].backward)
-            work = work_of_turn(work, points);
-        /* Rader's indices, and the factors of either method, are loaded beside the points. */
-        int beside = p->conv.is_end[TIME] && stage == 0 ? points / 3 : 0;
-        if (p->conv.method == RADER && stage == 0)
-            beside = points * (pass_done(p) > 1 ? 5 : 2) / 4;
-        if (p->fold && stage > 0 && stage == s->stages - 1 && pass_active_dims(p) > 1)
-            work.scratch += 12;
-        double exchanges = (v > 0) + (v + 1 < out.visits), moves = exchanges * points;
-        for (side at = TIME; at <= FREQ; at++)
-            if (v == (at == source_side(p) ? 0 : out.visits - 1))
-                moves += port_instructions(p, at) * stage_radix(s, stage, port_indexing(p, at));
-        bool real = stage == 0 && p->port[TIME].real && p->conv.method == DIRECT && points == 1;
-        out.visit[v].butterflies = butterflies;
-        out.visit[v].radix = stage_radix(s, stage, TIME) + (p->conv.method == RADER);
-        out.visit[v].registers = points * words / (real ? 2 : 1) + beside;
-        out.visit[v].scratch = work.scratch * words / 2;
-        /* A ring's loop leaves the assembler no room to load them again. */
-        bool in_ring = p->port[TIME].buffer == BUFFER_RING || p->port[FREQ].buffer == BUFFER_RING;
-        out.visit[v].held = in_ring && stage > 0 ? (int)min64(points - 1, 15) : 0;
-        out.visit[v].instructions =
-            work.arithmetic + work.table_loads + moves + (points > 1 ? 14 : 0);
-        out.visit[v].issue_slots = out.visit[v].instructions + work.arithmetic * (slowdown - 1);
-        double bytes =
-            butterflies * (exchanges * points + work.table_loads * 0.7) * complex_bytes(p);
-        out.memory.lsu += bytes / LINE;
+        out.visit[v] = demand_of_visit(s, p, visits[v], v == 0, v + 1 == out.visits, slowdown);
+        out.memory.lsu += out.visit[v].butterflies * out.visit[v].l1_bytes / LINE;
     }
     out.memory.barriers = out.visits - 1;
     double shared_by = p->conv.is_cut ? 1 : (double)pass_lanes(p, TILE);

@@ -4,19 +4,23 @@
 
 #include "gpu/launch.h"
 
+/* One butterfly of a visit, and how many there are. */
+typedef struct {
+    int butterflies;
+    int radix;
+    int registers; /* for its points */
+    int scratch;   /* registers for its arithmetic */
+    int held;      /* the same, if several rounds share their twiddles */
+    double instructions;
+    double issue_slots; /* more than that, where f64 is slower */
+    double l1_bytes;
+} visit_demand;
+
 /* The part that does not depend on the number of threads. */
 typedef struct {
     demand memory;
     int visits;
-    struct {
-        int butterflies;
-        int radix;
-        int registers; /* of one butterfly's points */
-        int scratch;   /* registers for its arithmetic */
-        int held;      /* the same, if several rounds share their twiddles */
-        double instructions;
-        double issue_slots; /* more than that, where f64 is slower */
-    } visit[MAX_VISITS];
+    visit_demand visit[MAX_VISITS];
     int shared_bytes;
 } shape_demand;
 
