@@ -86,9 +86,14 @@ static runs tile_runs(const shape *s, const pass *p, side at) {
     return r;
 }
 
+static bool skips_samples(const pass *p, side at) {
+    return p->port[at].rearranged == SAMPLES &&
+           abs64(p->dims[pass_lead(p)].stride[at]) == p->dims[pass_lead(p)].weight[TIME];
+}
+
 bool port_is_narrow(const shape *s, const pass *p, side at) {
     runs warp = warp_runs(s, p, at);
-    if (p->port[at].rearranged == SAMPLES)
+    if (skips_samples(p, at))
         warp.bytes = SECTOR;
     bool wasteful = warp.bytes < LINE || granules(warp, SECTOR) * SECTOR > 1.1;
     return in_global_memory(&p->port[at]) && wasteful &&
@@ -125,7 +130,7 @@ static void add_port(demand *sum, const shape *s, const pass *p, side at) {
     runs warp = warp_runs(s, p, at), whole = tile_runs(s, p, at);
     /* L1 keeps the rest of a sector for the same warp's later loads, but passes every store on. */
     runs requested = reads && !interleaves_mirrors(s, p, at) ? whole : warp;
-    if (array->rearranged == SAMPLES) {
+    if (skips_samples(p, at)) {
         /* Every other number, so each sector is touched twice. */
         sum->lsu += bytes * granules(warp, LINE);
         *(reads ? &sum->l2_read : &sum->l2_write) += bytes;
@@ -188,7 +193,7 @@ static double port_instructions(const pass *p, side at) {
     const port *array = &p->port[at];
     double count = 1 + array->terminal * 1.5 + (array->stored != p->precision ? 2 : 0);
     if (array->rearranged)
-        count += array->rearranged == BINS ? 10 : 1;
+        count += array->rearranged == BINS ? 8 : 1;
     if (p->conv.is_end[at])
         count += p->conv.method == RADER ? 4 : 1.5;
     return count + (pass_lead(p) < 0 ? 3 : 0) + (array->buffer == BUFFER_REMOTE);

@@ -6,11 +6,12 @@
 #include "gpu/demand.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { MAX_WARPS = 32, MAX_BLOCKS_PER_SM = 16, REGISTERS_PER_SCHEDULER = 16384, SCHEDULERS = 4 };
 
 /* The shapes of one tile, and what each would ask with the threads under trial. */
-typedef struct {
+typedef struct options {
     const shape_list *list;
     shape_demand fixed[MAX_SHAPES];
     demand demands[MAX_SHAPES];
@@ -139,7 +140,12 @@ static bool list_options(search *s, const pass *p, options *o) {
 }
 
 bool design_launch(search *s, launch *l) {
-    options tiles[MAX_TILES];
+    if (!s->options)
+        s->options = malloc(MAX_TILES * sizeof *s->options);
+    options *tiles = s->options;
+    s->out_of_memory |= !tiles;
+    if (!tiles)
+        return false;
     uint64_t warps = 0;
     for (int t = 0; t < l->count; t++) {
         if (!list_options(s, &l->tiles[t].pass, &tiles[t]))

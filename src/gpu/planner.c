@@ -8,7 +8,6 @@
 #include "gpu/family.h"
 #include "gpu/trips.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -131,6 +130,7 @@ defft_status schedule_plan(gpu_schedule *schedule, gpu_steering steering) {
     s.out_of_memory = !s.trial;
     plan_either_way(&s, schedule);
     free(s.trial);
+    free(s.options);
     shape_memo_free(s.shapes);
     if (s.out_of_memory)
         return fail(DEFFT_OUT_OF_MEMORY, "out of host memory while planning");

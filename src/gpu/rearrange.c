@@ -1,5 +1,6 @@
 #include "gpu/rearrange.h"
 
+#include "base/integer.h"
 #include "gpu/twiddle.h"
 
 /* Where one real number of the FFT lies in the array. */
@@ -77,15 +78,17 @@ static void weigh_bins(emitter *e, const pass *p, side s, point *points, int cou
     ir_code *ir = e->ir;
     const trig_reduction *r = &p->trig;
     for (point *at = points; at < points + count; at++) {
-        ir_ref k = place_of(e, p, s, at), gain = ir_real(ir, e->type, r->gain);
-        gain = ir_select(ir, ir_equals(ir, k, r->length / 2), ir_real(ir, e->type, r->last_gain),
-                         gain);
-        gain = ir_select(ir, ir_equals(ir, k, 0), ir_real(ir, e->type, r->first_gain), gain);
+        ir_ref k = place_of(e, p, s, at);
         /* A reversed pass has the forward sign, and so takes the conjugate of its bins. */
         cvalue x = r->reversed ? c_conj(ir, at->value) : at->value;
-        if (r->phase_order)
-            x = c_mul(ir, x, emit_root(e, k, r->length / 2 + 1, r->phase_order));
-        at->value = (cvalue){ir_fmul(ir, x.re, gain), ir_fmul(ir, x.im, gain)};
+        cvalue w = {ir_real(ir, e->type, r->gain), ir_real(ir, e->type, 0)};
+        x = c_mul(ir, x, r->phase_order ? emit_root(e, k, r->phase_order, r->gain) : w);
+        for (int64_t end = 0; end <= r->length / 2; end += max64(r->length / 2, 1)) {
+            long double extra = trig_bin_gain(r, end) / r->gain;
+            ir_ref is_end = ir_equals(ir, k, end);
+            x = (cvalue){times_if(e, is_end, x.re, extra), times_if(e, is_end, x.im, extra)};
+        }
+        at->value = x;
     }
 }
 

@@ -15,8 +15,9 @@ typedef struct {
     shape_memo *shapes;
     method_memo methods;
     int64_t workspace_limit;
-    int64_t workspace_used; /* by the links that are alive around the current pass */
-    launch *trial, *best;   /* best->microseconds is infinite until one is found */
+    int64_t workspace_used;  /* by the links that are alive around the current pass */
+    launch *trial, *best;    /* best->microseconds is infinite until one is found */
+    struct options *options; /* design_launch's scratch, too large for a thread's stack */
     bool out_of_memory;
 } search;
 

@@ -50,11 +50,20 @@ static cvalue look_up(emitter *e, lookup at, bool loads_only) {
     return loads_only ? a : c_mul(e->ir, a, b);
 }
 
-cvalue emit_root(emitter *e, ir_ref index, int64_t entries, int64_t order) {
+cvalue emit_root(emitter *e, ir_ref index, int64_t order, long double gain) {
     ir_code *ir = e->ir;
-    index = ir_max(ir, ir_min(ir, index, ir_int(ir, entries - 1)), ir_int(ir, 0));
-    lookup at = {.order = order, .step = 1, .column = index, .rows = 1, .columns = entries};
-    return look_up(e, at, false);
+    ir_ref variable = ir_split(ir, index).variable;
+    int64_t low = ir_at(ir, index)->low, span = ir_at(ir, index)->high - low;
+    root first = unit_root(low, order);
+    cvalue w = {ir_real(ir, e->type, gain * first.re), ir_real(ir, e->type, gain * first.im)};
+    if (!variable)
+        return w;
+    lookup rest = {.order = order,
+                   .step = 1,
+                   .column = ir_offset(ir, index, -low),
+                   .rows = 1,
+                   .columns = span + 1};
+    return c_mul(ir, w, look_up(e, rest, false));
 }
 
 /* Factor t of the product that makes a twiddle. Factor 0 is the share of the rest. */

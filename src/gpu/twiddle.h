@@ -24,8 +24,8 @@ void preload_twiddles(emitter *e, const twiddles *wanted);
 /* Whether they are all read from tables. If not, most are products, which spares the cache. */
 bool twiddles_all_loaded(int radix, int64_t bins, int64_t rests, int complex_bytes);
 
-/* exp(-2 pi i index / order), or any finite value unless 0 <= index < entries. */
-cvalue emit_root(emitter *e, ir_ref index, int64_t entries, int64_t order);
+/* gain exp(-2 pi i index / order). Indices that differ by a constant share one load. */
+cvalue emit_root(emitter *e, ir_ref index, int64_t order, long double gain);
 
 /* Up to this radix, the turn of a convolution keeps its twiddles for the way back. */
 enum { KEPT_TWIDDLE_RADIX = 10 };

@@ -14,12 +14,4 @@ static inline ir_type ir_type_for_range(int64_t low, int64_t high) {
     return low >= INT32_MIN && high <= INT32_MAX ? IR_I32 : IR_I64;
 }
 
-/* An integer as variable + constant. `variable` is 0 for a constant. */
-typedef struct {
-    ir_ref variable;
-    int64_t constant;
-} ir_sum;
-
-ir_sum ir_split(const ir_code *ir, ir_ref a);
-
 #endif

@@ -135,13 +135,20 @@ bool ir_is(const ir_code *ir, ir_ref ref, int value);
 /* ---- Floating point. Zero terms and factors fold away, whatever the other operand holds. ---- */
 
 ir_ref ir_fadd(ir_code *ir, ir_ref a, ir_ref b);
-ir_ref ir_fsub(ir_code *ir, ir_ref a, ir_ref b);
 ir_ref ir_fmul(ir_code *ir, ir_ref a, ir_ref b);
 ir_ref ir_fma(ir_code *ir, ir_ref a, ir_ref b, ir_ref c);
 ir_ref ir_fneg(ir_code *ir, ir_ref a);
 ir_ref ir_convert(ir_code *ir, ir_type type, ir_ref a);
 
 /* ---- Integers and booleans ---- */
+
+/* An integer as variable + constant. `variable` is 0 for a constant. */
+typedef struct {
+    ir_ref variable;
+    int64_t constant;
+} ir_sum;
+
+ir_sum ir_split(const ir_code *ir, ir_ref a);
 
 ir_ref ir_add(ir_code *ir, ir_ref a, ir_ref b);
 ir_ref ir_sub(ir_code *ir, ir_ref a, ir_ref b);

@@ -46,8 +46,6 @@ ir_ref ir_fadd(ir_code *ir, ir_ref a, ir_ref b) {
     return operation(ir, IR_ADD, a, b, 0);
 }
 
-ir_ref ir_fsub(ir_code *ir, ir_ref a, ir_ref b) { return ir_fadd(ir, a, ir_fneg(ir, b)); }
-
 static bool is_trivial_factor(const ir_code *ir, ir_ref a) {
     return ir_is(ir, a, 0) || ir_is(ir, a, 1) || ir_is(ir, a, -1);
 }
