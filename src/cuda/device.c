@@ -1,6 +1,6 @@
 #include "cuda/device.h"
 
-enum { OLDEST_SM = 70, FIRST_CLUSTER_SM = 90 };
+enum { OLDEST_SM = 75, FIRST_CLUSTER_SM = 90 };
 
 /* Cluster kernels use st.async, which came with PTX 8.1. */
 enum { FIRST_CLUSTER_DRIVER = 12010 };

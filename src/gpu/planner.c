@@ -13,6 +13,8 @@
 
 /* Each portion ends with the device running dry, so large members come several at a time. */
 enum { PORTION_BYTES = 56 << 20, LARGE_MEMBER_BYTES = 12 << 20, LARGE_PORTION_BYTES = 200 << 20 };
+/* Several members that are not large never take more than this. */
+enum { MODEST_WORKSPACE_BYTES = 63 << 20 };
 
 static pass whole_pass(const problem *p) {
     return joins_family(p) ? pass_of_family(p) : pass_of_problem(p);
@@ -93,7 +95,8 @@ static double plan_portions(search *s, gpu_schedule *schedule) {
     const pass whole = whole_pass(&schedule->problem);
     trip_rules rules = {.in_place = schedule->problem.in_place, .links_in_workspace = true};
     int64_t bytes = (int64_t)pass_lane_bytes(&whole);
-    int64_t budget = bytes < LARGE_MEMBER_BYTES ? PORTION_BYTES : LARGE_PORTION_BYTES;
+    bool large = bytes >= LARGE_MEMBER_BYTES;
+    int64_t budget = large ? LARGE_PORTION_BYTES : PORTION_BYTES, limit = s->workspace_limit;
     /* A convolution's link is a little over twice its data. */
     if (isinf(line_cost(pass_points(&whole), whole.precision)))
         bytes += bytes * (whole.fold ? 5 : 3) / 2;
@@ -103,8 +106,10 @@ static double plan_portions(search *s, gpu_schedule *schedule) {
         pass portion = whole;
         take_whole_batch(schedule, &whole);
         divide_batch(schedule, &portion, members);
+        s->workspace_limit = large || members == 1 ? limit : min64(limit, MODEST_WORKSPACE_BYTES);
         schedule->launches = plan_trips(s, &portion, rules);
     }
+    s->workspace_limit = limit;
     return (double)schedule_portions(schedule) * trips_time(schedule->launches) + 2;
 }
 

@@ -1,4 +1,4 @@
-/* Reported faults that show in a plan, before anything runs. */
+/* Faults that show in a plan itself: its workspace, its kernels and their traffic. */
 #include "base/integer.h"
 #include "suite/side.h"
 #include "suite/suite.h"
@@ -53,6 +53,51 @@ void test_workspace_is_bounded(void **state) {
     const suite *s = *state;
     expect_bounded_workspace(s->model.target, "c2c 16b,2623,2271 f64");
     expect_bounded_workspace(s->model.target, "r2c 10b,100000000 f64");
+}
+
+void test_modest_transforms_take_modest_workspace(void **state) {
+    static const char *const notations[] = {"c2c 1000000,333b inplace", "c2c 1000003,64b",
+                                            "c2c 500b,1000003", "c2r 500b,1000,2000",
+                                            "c2c 900b,1009,1013 in=f16 out=f16"};
+    const suite *s = *state;
+    if (s->model.target.kind == ON_CPU)
+        skip();
+    for (int i = 0; i < COUNT_OF(notations); i++) {
+        defft_problem p = parsed(notations[i]);
+        defft_plan_info info;
+        assert_int_equal(plan_info(s->model.target, &p, &info), DEFFT_OK);
+        assert_in_range(info.workspace_bytes, 0, 64 << 20);
+    }
+}
+
+/* No sector is wasted, and a warp's request covers at least a cache line on average. */
+static void expect_wide_accesses(const char *device, const char *notation) {
+    enum { MOST_LAUNCHES = 8, SECTORS_IN_LINE = 4 };
+    trial t = {.problem = parsed(notation),
+               .target = {ON_EMULATOR, test_device_named(device), {0}}};
+    emulator_counts counts[MOST_LAUNCHES] = {0};
+    subject planned;
+    double factor = 0;
+    assert_int_equal(subject_plan(&planned, t.target, &t.problem), DEFFT_OK);
+    assert_in_range(planned.info.kernels, 1, MOST_LAUNCHES);
+    assert_int_equal(check_dense(&t, &planned, counts, &factor), DEFFT_OK);
+    for (int k = 0; k < planned.info.kernels; k++) {
+        for (int way = TRAFFIC_GLOBAL_LOAD; way <= TRAFFIC_GLOBAL_STORE; way++) {
+            traffic seen = counts[k].traffic[way];
+            assert_in_range(seen.cost, SECTORS_IN_LINE * seen.requests, seen.ideal);
+        }
+    }
+    subject_destroy(&planned);
+}
+
+void test_small_gpus_get_wide_accesses(void **state) {
+    const suite *s = *state;
+    if (s->model.target.kind != ON_EMULATOR)
+        skip();
+    for (int i = 0; i < 2; i++) {
+        expect_wide_accesses(i ? "a4000" : "orin", "c2c 8192,64b");
+        expect_wide_accesses(i ? "a4000" : "orin", "c2c 4b,65536");
+    }
 }
 
 void test_middle_axis_is_one_launch(void **state) {

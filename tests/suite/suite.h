@@ -26,6 +26,8 @@ void test_huge_problems(void **state);
 /* plans.c. These plan in the test's own process, so on a GPU they come last. */
 void test_impossible_in_place_is_refused(void **state);
 void test_workspace_is_bounded(void **state);
+void test_modest_transforms_take_modest_workspace(void **state);
+void test_small_gpus_get_wide_accesses(void **state);
 void test_middle_axis_is_one_launch(void **state);
 void test_batch_sizes_share_kernels(void **state);
 void test_awkward_lengths_share_kernels(void **state);

@@ -138,20 +138,23 @@ static bool choose(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(test_every_length),
-                                       cmocka_unit_test(test_random_problems),
-                                       cmocka_unit_test(test_every_storage_type),
-                                       cmocka_unit_test(test_impulses),
-                                       cmocka_unit_test(test_clusters),
-                                       cmocka_unit_test(test_rings),
-                                       cmocka_unit_test(test_reported_results),
-                                       cmocka_unit_test(test_reported_shapes),
-                                       cmocka_unit_test(test_huge_problems),
-                                       cmocka_unit_test(test_impossible_in_place_is_refused),
-                                       cmocka_unit_test(test_workspace_is_bounded),
-                                       cmocka_unit_test(test_middle_axis_is_one_launch),
-                                       cmocka_unit_test(test_batch_sizes_share_kernels),
-                                       cmocka_unit_test(test_awkward_lengths_share_kernels)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_every_length),
+        cmocka_unit_test(test_random_problems),
+        cmocka_unit_test(test_every_storage_type),
+        cmocka_unit_test(test_impulses),
+        cmocka_unit_test(test_clusters),
+        cmocka_unit_test(test_rings),
+        cmocka_unit_test(test_reported_results),
+        cmocka_unit_test(test_reported_shapes),
+        cmocka_unit_test(test_huge_problems),
+        cmocka_unit_test(test_impossible_in_place_is_refused),
+        cmocka_unit_test(test_workspace_is_bounded),
+        cmocka_unit_test(test_modest_transforms_take_modest_workspace),
+        cmocka_unit_test(test_small_gpus_get_wide_accesses),
+        cmocka_unit_test(test_middle_axis_is_one_launch),
+        cmocka_unit_test(test_batch_sizes_share_kernels),
+        cmocka_unit_test(test_awkward_lengths_share_kernels)};
     if (!choose(argc, argv)) {
         (void)fputs("usage: test_suite cpu|emulator|gpu [full]\n", stderr);
         return 2;
