@@ -145,7 +145,7 @@ static bool allocate(void) {
     return in && out;
 }
 
-/* The driver compiles one module at a time in each process, so every core gets a process. They
+/* Every core gets a process, so that a kernel that faults loses only a share of the trials. They
  * take turns on the GPU once all have compiled. */
 typedef struct {
     pthread_barrier_t compiled;

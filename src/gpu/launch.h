@@ -9,8 +9,7 @@
 #include "gpu/model.h"
 #include "gpu/tile.h"
 
-enum { MAX_JOBS = 1 << 30 };
-enum { MAX_TILES = 10, MAX_CHAINS = 3, COUNTER_BYTES = 32, MAILBOX_BYTES = 16 };
+enum { MAX_TILES = 10, MAX_CHAINS = 3, MAX_JOBS = 1 << 30, COUNTER_BYTES = 32, MAILBOX_BYTES = 16 };
 
 /* With ticket t, a block does group t - c * lag of each chain c. Every chunk has `width` numbers
  * for its groups, and its link is slot number chunk % slots. */

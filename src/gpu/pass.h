@@ -28,9 +28,8 @@ typedef struct {
     int64_t n;
     int64_t stride[2]; /* in elements, by side */
     /* Its share in the index of its axis. A passive dimension has a frequency weight if it is a
-     * finished factor of the lead axis, and a time weight if it is a later factor
-     * of a convolution or of a rearranged axis.
-     */
+     * finished factor of the lead axis, and a time weight if it is a later factor of a convolution
+     * or of a rearranged axis. */
     int64_t weight[2];
     int64_t repeats; /* how many consecutive indices share one weighted value; 0 means 1 */
     int64_t extent[LEVELS];
@@ -75,8 +74,8 @@ typedef struct {
     int64_t points; /* of the DFT */
     int64_t length; /* of the convolution */
     int64_t inputs, outputs;
-    int64_t
-        member; /* in a family, the true `points`, which with the counts above are only bounds */
+    /* In a family, the true number of points; the counts above are then only bounds. */
+    int64_t member;
     bool hermitian; /* the inputs are half of a Hermitian spectrum */
     bool is_cut;    /* the dimensions are factors of `length` */
     bool turns;     /* this pass holds the product */

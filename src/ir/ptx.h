@@ -14,7 +14,7 @@ typedef struct {
     int blocks_per_sm; /* the assembler limits registers so that these fit */
 } ptx_entry;
 
-/* `ir` is finished. Shared memory is dynamic, and the cluster size is given at launch. */
+/* `ir` is finished. Shared memory is dynamic, and the launch repeats the cluster size. */
 void ptx_print(const ir_code *ir, const ptx_entry *entry, text *out);
 
 #endif
