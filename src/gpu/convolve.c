@@ -12,10 +12,8 @@ static bool is_source(const pass *p, side s) { return s == source_side(p); }
 
 /* g at the source and its inverse at the sink. */
 static int64_t rader_step(int64_t prime, bool source) {
-    int64_t generator = primitive_root(prime), inverse = 1;
-    for (int64_t i = 0; !source && i < prime - 2; i++)
-        inverse = inverse * generator % prime;
-    return source ? generator : inverse;
+    int64_t generator = primitive_root(prime);
+    return source ? generator : power_mod(generator, prime - 2, prime);
 }
 
 static int64_t permutation_table(emitter *e, int64_t prime, bool source) {

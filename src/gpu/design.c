@@ -31,7 +31,7 @@ static shape with_lanes(const options *o, int i, const pass *p) {
     return s;
 }
 
-/* The bytes of the link that a tile reads, and of Rader's spare points. */
+/* The bytes of the link that a tile reads. */
 static int64_t fixed_shared_bytes(const pass *p) {
     const port *source = &p->port[source_side(p)];
     if (source->buffer != BUFFER_SHARED)
@@ -39,7 +39,7 @@ static int64_t fixed_shared_bytes(const pass *p) {
     return pass_volume(p, source_side(p), TILE) * element_bytes(source);
 }
 
-/* A bit for each number of warps that fills some stage in one or two rounds. */
+/* A bit for each number of warps that fills some stage in rounds that fit the registers. */
 static uint64_t fitting_warps(const options *o) {
     uint64_t warps = 0;
     for (int i = 0; i < o->list->count; i++) {
@@ -63,7 +63,7 @@ static int register_budget(const launch *l, const design *d) {
 
 /* Registers for addresses, indices and the constants of a kernel. */
 static int overhead_registers(const launch *l) {
-    return (is_ring(l) ? 20 : l->cluster > 1 ? 17 : 14);
+    return is_ring(l) ? 20 : l->cluster > 1 ? 17 : 14;
 }
 
 /* Picks each tile's lightest shape within the budgets. */

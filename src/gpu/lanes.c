@@ -124,3 +124,5 @@ void pass_slice(pass *p, int d, int blocks, int multiple) {
     x->extent[TILE] = round_up(ceil_div(x->extent[GROUP], blocks), multiple);
     x->pitch[TILE] = 1;
 }
+
+int64_t pass_line_lanes(const pass *p) { return pass_needs_lanes(p) ? 128 / complex_bytes(p) : 1; }

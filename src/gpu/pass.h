@@ -149,6 +149,8 @@ void pass_merge(pass *p);
 int pass_lane_dim(const pass *p, side s);
 /* Whether only several lanes side by side give wide accesses. */
 bool pass_needs_lanes(const pass *p);
+/* The fewest lanes with which a tile moves whole cache lines. */
+int64_t pass_line_lanes(const pass *p);
 
 /* Gives each unit of the level about `lanes` points of the passive dimensions. */
 void pass_take_lanes(pass *p, level at, int64_t lanes);

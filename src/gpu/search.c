@@ -142,7 +142,7 @@ void trial_submit(search *s) {
 }
 
 double rough_tile_cost(search *s, const pass *part) {
-    double lanes = pass_needs_lanes(part) ? 128.0 / complex_bytes(part) : 1;
+    double lanes = (double)pass_line_lanes(part);
     recipe r = best_recipe(s, part);
     double share = lanes * lane_bytes(part, r) / s->device->shared_per_block;
     if (share > (lanes > 1 ? 4 : 1))

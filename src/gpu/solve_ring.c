@@ -58,7 +58,7 @@ void solve_ring(search *s, const pass *p) {
     cut cuts[CUTS];
     int count = bytes <= cache ? rank_cuts(s, p, rough_tile_cost, cuts, CUTS) : 0;
     /* A chunk needs enough tiles to share out evenly, and for columns wide rows. */
-    int64_t lanes = pass_needs_lanes(p) ? 128 / complex_bytes(p) : 1;
+    int64_t lanes = pass_line_lanes(p);
     while ((double)lanes * bytes < shared)
         lanes *= 2;
     for (int64_t last = pass_needs_lanes(p) ? 4 * lanes : lanes; lanes <= last; lanes *= 2) {

@@ -74,7 +74,7 @@ static double rough_trips(search *s, const pass *part) {
     const gpu_device *device = s->device;
     recipe r = best_recipe(s, part);
     bool smooth = isfinite(line_cost(pass_points(part), part->precision));
-    double lanes = pass_needs_lanes(part) ? 128.0 / complex_bytes(part) : 1;
+    double lanes = (double)pass_line_lanes(part);
     double bytes =
         isinf(r.cost) ? 2.0 * (double)pass_points(part) * complex_bytes(part) : lane_bytes(part, r);
     double blocks = lanes * bytes / device->shared_per_block,

@@ -66,7 +66,7 @@ int64_t multiply_mod(int64_t a, int64_t b, int64_t modulus) {
     return product % modulus;
 }
 
-static int64_t power_mod(int64_t base, int64_t exponent, int64_t modulus) {
+int64_t power_mod(int64_t base, int64_t exponent, int64_t modulus) {
     int64_t result = 1;
     for (; exponent > 0; exponent /= 2) {
         if (exponent % 2)

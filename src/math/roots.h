@@ -37,6 +37,7 @@ root chirp_at(const root_table *table, int64_t t);
 int64_t smallest_prime_factor(int64_t n);
 int64_t largest_prime_factor(int64_t n);
 int64_t multiply_mod(int64_t a, int64_t b, int64_t modulus);
+int64_t power_mod(int64_t base, int64_t exponent, int64_t modulus);
 /* The least generator of the multiplicative group modulo an odd prime, for Rader's algorithm. */
 int64_t primitive_root(int64_t prime);
 
